@@ -1,0 +1,25 @@
+"qo, Findler's Quasi-Optimizer: model strategies, merge them, assign credit, and combine the best parts.
+
+This is the front door: the public names and macros. Each name loads its module on first use."
+
+(import importlib
+        typing [Any])
+
+(setv HOMES {
+  "support.errors" "QoError LimitError"
+  "support.limits" "limits"})
+
+(setv _HOME-OF (dfor [home names] (.items HOMES) name (.split names) (hy.mangle name) home)
+      __all__ (list _HOME-OF))
+
+
+(defn #^ Any __getattr__ [#^ str name]
+  (when (not-in name _HOME-OF)
+    (raise (AttributeError f"qo has no {name !r}")))
+  (setv (get (globals) name)
+        (getattr (importlib.import-module (+ "quasiopt." (get _HOME-OF name))) name))
+  (get (globals) name))
+
+
+(defn #^ (get list str) __dir__ []
+  __all__)

@@ -1,0 +1,1 @@
+"QO-4: where a strategy does well or badly."

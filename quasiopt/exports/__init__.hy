@@ -1,0 +1,1 @@
+"Code, tables, pictures and reports out."

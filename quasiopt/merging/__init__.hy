@@ -1,0 +1,1 @@
+"The Super Tree, voting, simplifying and comparing."

@@ -1,0 +1,1 @@
+"Strategies from black boxes, logs, snapshots and fitted models."

@@ -1,0 +1,1 @@
+"Phase three: one strategy from the best parts of several."

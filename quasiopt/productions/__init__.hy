@@ -1,0 +1,1 @@
+"The pattern matcher, rule sets and traces. It knows nothing of trees."

@@ -1,0 +1,1 @@
+"The REPL, the command line and printing."

@@ -1,0 +1,1 @@
+"Spaces, nodes, the .qo format, deciding and complexity."
