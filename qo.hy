@@ -5,9 +5,18 @@ This is the front door: the public names and macros. Each name loads its module 
 (import importlib
         typing [Any])
 
+(require quasiopt.trees.macros [defstrategy])
+
 (setv HOMES {
   "support.errors" "QoError LimitError"
-  "support.limits" "limits"})
+  "support.limits" "limits"
+  "trees.actions" "mix any-of UNDEFINED"
+  "trees.deciding" "decide leaf-at"
+  "trees.models" "to-sexp"
+  "trees.reading" "read-strategy load-strategy load-strategies"
+  "trees.spaces" "space rank optional unbounded"
+  "trees.strategies" "Strategy leaf-count renamed"
+  "trees.writing" "save-strategy"})
 
 (setv _HOME-OF (dfor [home names] (.items HOMES) name (.split names) (hy.mangle name) home)
       __all__ (list _HOME-OF))

@@ -1,0 +1,96 @@
+"Checking the labels on the branches of one split as it is read."
+
+(import typing [Any]
+        quasiopt.support.errors [QoError listing]
+        quasiopt.trees.nodes [MISSING completed]
+        quasiopt.trees.spans [MISSING-BIT NOTHING ONLY-MISSING Span has-present? interval]
+        quasiopt.trees.syntax [Form FormError]
+        quasiopt.trees.variables [Variable])
+
+
+(defn #^ tuple read-spans [#^ Variable variable #^ (get list Form) branches #^ dict known]
+  "Return the spans that `branches` state, the same completed, and the spans that they leave out.
+
+  `known` remembers the answers for plain points, which recur in a large tree."
+  (setv key #(variable #* (gfor branch branches
+                                (if (and (= (len branch) 2) (is-not (type (get branch 0)) Form))
+                                    (get branch 0)
+                                    (object))))
+        found (.get known key))
+  (when (is found None)
+    (setv given (stated-spans variable branches)
+          whole variable.whole
+          top (max (gfor span given :if (< span.low span.high) span.high) :default whole.low)
+          holes [(interval top whole.high) (Span 0 0 (- whole.bits (sum (gfor span given span.bits))))]
+          found #(given (completed variable given) (list (filter None holes)))
+          (get known key) found))
+  found)
+
+
+(defn #^ (get list Span) stated-spans [#^ Variable variable #^ (get list Form) branches]
+  "Return the span of each branch, and refuse those that overlap or are out of order."
+  (setv spans []
+        low variable.whole.low
+        taken 0)
+  (for [branch branches]
+    (try
+      (setv span (stated-span variable (cut branch -1) low))
+      (when (& span.bits taken)
+        (raise (QoError f"overlap: {(named variable (Span 0 0 (& span.bits taken)))} is in two branches.")))
+      (when (and (= span ONLY-MISSING) (is-not branch (get branches -1)))
+        (raise (QoError "a branch for :missing alone must come last.")))
+      (except [error QoError]
+        (raise (FormError branch.at (str error)) :from None)))
+    (.append spans span)
+    (|= taken span.bits)
+    (setv low span.high))
+  spans)
+
+
+(defn #^ Span stated-span [#^ Variable variable #^ list label #^ float low]
+  "Return the span that `label` states, for a branch that starts above `low`."
+  (setv missing (is (type (get label -1)) (type MISSING))
+        bit (if missing MISSING-BIT 0))
+  (when (and missing (or (!= (get label -1) MISSING) (is variable.missing None)))
+    (raise (QoError f"{(get label -1)} has no place here: only :missing may mark a branch, and only if the space gives {variable.name !r} :missing.")))
+  (setv span (match (cut label (- (len label) bit))
+               [] NOTHING
+               [(Form) :as values] :if (and values (not variable.ordered)) (stated-group variable values)
+               [point] :if (and variable.ordered (not (isinstance point Form)))
+                 (Span low (stated-point variable point low) 0)
+               _ (raise (QoError (if variable.ordered
+                                     f"a branch of {variable.name !r} starts with one value, its upper point."
+                                     f"a branch of {variable.name !r} starts with a list of values, such as ({(get variable.values 0)}).")))))
+  (Span span.low span.high (| span.bits bit)))
+
+
+(defn #^ Span stated-group [#^ Variable variable #^ Form values]
+  "Return the span of a one-of's `values`."
+  (when (not (all (gfor value values (isinstance value #(str int float)))))
+    (raise (QoError f"expected a flat list of values of {variable.name !r}. :missing stands after the list.")))
+  (.group variable values))
+
+
+(defn #^ float stated-point [#^ Variable variable #^ Any point #^ float low]
+  "Return the code of the demarcation point `point`, which must be above `low`."
+  (when (not (isinstance point #(str int float)))
+    (raise (QoError f"{point} is not a value of {variable.name !r}.")))
+  (setv code (if (and variable.unbounded (= point Inf)) point (.point variable (.code variable point))))
+  (when (<= code low)
+    (raise (QoError (+ f"{(if (= code low) "overlap" "out of order")}: the point {point !r} of {variable.name !r} "
+                       f"must be above the {(.value variable low) !r} before it."))))
+  code)
+
+
+(defn #^ str named [#^ Variable variable #^ Span span]
+  "Return the values of `span` in words."
+  (cond
+    (not (has-present? span)) f"a missing {variable.name !r}"
+    variable.values f"{variable.name !r} = {(listing (.values-in variable span))}"
+    (= span.low variable.whole.low) f"{variable.name !r} up to {span.high}"
+    True f"{variable.name !r} above {span.low} and up to {span.high}"))
+
+
+(defn #^ str uncovered [#^ Variable variable #^ Span span]
+  "Return the message for a gap."
+  f"gap: this split has no branch for {(named variable span)}.")

@@ -1,0 +1,143 @@
+"Sending many coded rows down a tree at once."
+
+(import concurrent.futures [ThreadPoolExecutor]
+        os
+        typing [Any]
+        numpy :as np
+        quasiopt.support.kernels [compiled]
+        quasiopt.trees.actions [likeliest]
+        quasiopt.trees.combiners [combine]
+        quasiopt.trees.deciding [steps]
+        quasiopt.trees.nodes [Ensemble Leaf Node leaf]
+        quasiopt.trees.spaces [Space]
+        quasiopt.trees.strategies [Strategy]
+        quasiopt.trees.walks [postorder])
+
+(setv TEST (np.dtype [#("point" np.float64) #("column" np.uint32) #("low" np.uint32)] :align True)
+      LANES 16
+      ;; Below this many rows in all, loading the compiled kernel costs more than it saves.
+      ROWS-WORTH-COMPILING 500_000
+      ROWS-WORTH-A-THREAD 100_000)
+
+
+(defclass FlatTree []
+  "A tree as an array of binary tests. The two outcomes of a test stand side by side, from `low`.
+
+  A leaf is a test that leads to itself, and `ends` gives its place in `leaves`."
+
+  (defn #^ None __init__ [self #^ Space space #^ Node root]
+    (setv self.leaves (lfor node (postorder root) :if (not node.children) node)
+          self.rows-seen 0
+          places (dfor [i node] (enumerate self.leaves) node i)
+          #^ list slots [root]
+          #^ dict placed {}
+          tests []
+          ends [])
+    (defn #^ tuple test [#^ int column #^ list points #^ list children]
+      (setv half (// (len points) 2))
+      (.extend slots [#(column (cut points half) (cut children (+ half 1)))
+                      #(column (cut points (+ half 1) None) (cut children (+ half 1) None))])
+      #((get points half) column (- (len slots) 2)))
+    (for [[i slot] (enumerate slots)]
+      (setv owner None)
+      (while (not (or (isinstance slot Leaf) (and (isinstance slot tuple) (get slot 1)) (and (isinstance slot Node) (in slot placed))))
+        (if (isinstance slot tuple)
+            (setv slot (get slot 2 0))
+            (setv owner slot
+                  slot #((get space.positions slot.variable) #* (steps slot)))))
+      (.append ends (if (isinstance slot Leaf) (get places slot) -1))
+      (.append tests (cond
+                       (isinstance slot Leaf) #(Inf 0 i)
+                       (isinstance slot Node) (get placed slot)
+                       True (test #* slot)))
+      (when (is-not owner None)
+        (setv (get placed owner) (get tests -1))))
+    (setv self.tests (np.array tests TEST)
+          self.ends (np.array ends np.int32)))
+
+  (defn #^ np.ndarray route [self #^ np.ndarray codes]
+    "Return the place in `leaves` that each row of `codes` reaches."
+    (+= self.rows-seen (len codes))
+    (cond
+      (= (len self.leaves) 1) (np.zeros (len codes) np.int32)
+      (< self.rows-seen ROWS-WORTH-COMPILING) (.route-by-levels self codes)
+      True (.route-compiled self (np.ascontiguousarray codes np.float64))))
+
+  (defn #^ np.ndarray route-by-levels [self #^ np.ndarray codes]
+    "Move all the rows that are not yet at a leaf one test down, until none is left."
+    (setv at (np.zeros (len codes) np.intp)
+          rows (np.arange (len codes)))
+    (while (len rows)
+      (setv tests (get self.tests (get at rows))
+            after (+ (get tests "low") (> (get codes #(rows (get tests "column"))) (get tests "point")))
+            (get at rows) after
+            rows (get rows (< (get self.ends after) 0))))
+    (get self.ends at))
+
+  (defn #^ np.ndarray route-compiled [self #^ np.ndarray codes]
+    "Run the kernel, on several cores if there are rows enough."
+    (setv out (np.empty (len codes) np.int32)
+          parts (max 1 (min (or (os.cpu-count) 1) (// (len codes) ROWS-WORTH-A-THREAD)))
+          kernel (compiled route-in-lanes))
+    (with [pool (ThreadPoolExecutor parts)]
+      (list (.map pool (fn [rows found] (kernel self.tests self.ends rows found))
+                  (np.array-split codes parts) (np.array-split out parts))))
+    out))
+
+
+(defn #^ None route-in-lanes [#^ np.ndarray tests #^ np.ndarray ends #^ np.ndarray codes #^ np.ndarray out]
+  "Walk `LANES` rows together without branching, so that the processor overlaps their loads."
+  (setv at (np.zeros LANES np.uint32))
+  (for [start (range 0 (len codes) LANES)]
+    (setv lanes (min LANES (- (len codes) start))
+          (cut at) 0
+          moving True)
+    (while moving
+      (setv moving False)
+      (for [lane (range lanes)]
+        (setv here (get at lane)
+              test (get tests here)
+              after (+ test.low (np.uint32 (> (get codes #((np.uint64 (+ start lane)) test.column)) test.point)))
+              (get at lane) after)
+        (|= moving (!= after here))))
+    (for [lane (range lanes)]
+      (setv (get out (+ start lane)) (get ends (get at lane))))))
+
+
+(defclass Router []
+  "The flat trees of one strategy."
+
+  (defn #^ None __init__ [self #^ Space space #^ Node root]
+    (setv self.root root
+          self.trees (lfor tree (if (isinstance root Ensemble) root.children [root]) (FlatTree space tree))))
+
+  (defn #^ (get tuple #(list np.ndarray)) route [self #^ np.ndarray codes]
+    "Return some leaves, and the place among them of each row's leaf."
+    (setv reached (lfor tree self.trees (.route tree codes)))
+    (when (not (isinstance self.root Ensemble))
+      (return #((. self trees [0] leaves) (get reached 0))))
+    (setv [cases places] (np.unique (np.column-stack reached) :axis 0 :return-inverse True))
+    #((lfor case cases
+            (leaf (combine self.root.combiner (lfor [tree i] (zip self.trees case) (. tree leaves [i] action)))))
+      places)))
+
+
+(defn #^ (get tuple #((get list Leaf) np.ndarray)) route [#^ Strategy strategy #^ np.ndarray codes]
+  "Return some leaves of `strategy`, and the place among them of each row's leaf.
+
+  `codes` has one row a situation, in the space's order, with NaN for missing. It is not checked."
+  (strategy.decider.router.route codes))
+
+
+(defn #^ np.ndarray action-array [#^ list actions]
+  "Return `actions` as an array: of numbers if they are all of one such type, or else of objects."
+  (if (and (in (sfor action actions (type action)) [#{int} #{float} #{bool}])
+           (all (gfor action actions (or (isinstance action float) (< (abs action) (** 2 63))))))
+      (np.array actions)
+      (np.fromiter actions object (len actions))))
+
+
+(defn #^ Any decide-codes [#^ Strategy strategy #^ np.ndarray codes]
+  "Return the array of the likeliest action, which may be UNDEFINED, for each row of `codes`."
+  (setv [leaves places] (route strategy codes))
+  (.take (action-array (lfor one leaves (likeliest one.action))) places))

@@ -1,0 +1,75 @@
+"Sets of one variable's values, with one algebra for all four kinds.
+
+An ordered variable uses the interval (low, high], where a rank's values count 0, 1, 2...
+A one-of uses bit i + 1 for its value i. Bit 0 is the missing value, for every kind.
+A box is a tuple of spans, one for each variable in the space's order."
+
+(import collections.abc [Iterator]
+        math [isnan]
+        typing [NamedTuple])
+
+(setv MISSING-BIT 1)
+
+
+(defclass Span [NamedTuple]
+  "An interval and a set of bits. An empty interval is always (0, 0]. An empty span is false."
+  #^ float low
+  #^ float high
+  #^ int bits
+
+  (defn #^ bool __bool__ [self]
+    (or (< self.low self.high) (!= self.bits 0))))
+
+
+(setv Box (get tuple #(Span ...))
+      NOTHING (Span 0 0 0)
+      ONLY-MISSING (Span 0 0 MISSING-BIT))
+
+
+(defn #^ Span interval [#^ float low #^ float high #^ int [bits 0]]
+  "Return the span (`low`, `high`], which may be empty."
+  (if (< low high) (Span low high bits) (Span 0 0 bits)))
+
+
+(defn #^ Span meet [#^ Span a #^ Span b]
+  "Return the values in both `a` and `b`."
+  (interval (max a.low b.low) (min a.high b.high) (& a.bits b.bits)))
+
+
+(defn #^ Span hull [#^ Span a #^ Span b]
+  "Return the least span that holds `a` and `b`."
+  (cond
+    (= a.low a.high) (Span b.low b.high (| a.bits b.bits))
+    (= b.low b.high) (Span a.low a.high (| a.bits b.bits))
+    True (Span (min a.low b.low) (max a.high b.high) (| a.bits b.bits))))
+
+
+(defn #^ bool within? [#^ Span inner #^ Span outer]
+  "Tell whether `outer` holds every value of `inner`."
+  (= (meet inner outer) inner))
+
+
+(defn #^ bool has-present? [#^ Span span]
+  "Tell whether `span` holds any value but the missing one."
+  (or (< span.low span.high) (> span.bits MISSING-BIT)))
+
+
+(defn #^ bool holds? [#^ Span span #^ float code]
+  "Tell whether `span` holds the value with this `code`, which is NaN for the missing one."
+  (cond
+    (isnan code) (bool (& span.bits MISSING-BIT))
+    (> span.bits MISSING-BIT) (bool (& span.bits (<< 2 (int code))))
+    True (and (< span.low code) (<= code span.high))))
+
+
+(defn #^ (get Iterator int) members [#^ Span span]
+  "Yield the codes of the values that a one-of's `span` holds."
+  (setv rest (>> span.bits 1))
+  (while rest
+    (yield (- (.bit-length (& rest (- rest))) 1))
+    (&= rest (- rest 1))))
+
+
+(defn #^ Box narrowed [#^ Box box #^ int position #^ Span span]
+  "Return `box` with `span` at `position`."
+  (+ (cut box position) #(span) (cut box (+ position 1) None)))

@@ -1,0 +1,187 @@
+"Decision variables: their values, and the numeric codes that stand for them."
+
+(import collections.abc [Iterable]
+        math [inf isfinite isnan nan nextafter]
+        numbers [Real]
+        typing [Any]
+        weakref [WeakValueDictionary]
+        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.trees.actions [as-action tagged]
+        quasiopt.trees.spans [MISSING-BIT Span holds? members])
+
+(setv KINDS #("int" "real" "rank" "one-of")
+      ;; Codes are doubles, which count exactly up to here.
+      LARGEST-INT (- (** 2 53) 1))
+
+
+(defclass Variable []
+  "One decision variable. They are interned, so make one with `variable`.
+
+  `low` and `high` bound its codes. With `unbounded` they only weight volume.
+  `missing` is None, or the share of volume at which the value is missing."
+
+  (setv __slots__ #("name" "kind" "low" "high" "values" "unbounded" "missing"
+                    "ordered" "whole" "codes" "__weakref__"))
+
+  (defn #^ None __init__ [self #^ str name #^ str kind #^ float low #^ float high #^ tuple values
+                          #^ bool unbounded #^ (| float None) missing]
+    (setv bit (if (is missing None) 0 MISSING-BIT)
+          self.name name
+          self.kind kind
+          self.low low
+          self.high high
+          self.values values
+          self.unbounded unbounded
+          self.missing missing
+          self.ordered (!= kind "one-of")
+          self.codes (dfor [code value] (enumerate values) value code)
+          self.whole (cond
+                       (not self.ordered) (Span 0 0 (| bit (- (<< 2 (len values)) 2)))
+                       unbounded (Span (- inf) inf bit)
+                       True (Span (.below self low) high bit))))
+
+  (defn #^ str __repr__ [self]
+    f"<{self.kind} variable {self.name !r}>")
+
+  (defn #^ tuple __reduce__ [self]
+    #(variable #(self.name self.kind (.domain self) self.unbounded self.missing)))
+
+  (defn #^ tuple domain [self]
+    "Return the named values, or else the two ends of the range."
+    (or self.values #(self.low self.high)))
+
+  (defn #^ float below [self #^ float code]
+    "Return the greatest code under `code`, so that x < code is x <= (below code)."
+    (if (= self.kind "real") (nextafter code (- inf)) (- code 1)))
+
+  (defn #^ float above [self #^ float code]
+    "Return the least code over `code`."
+    (if (= self.kind "real") (nextafter code inf) (+ code 1)))
+
+  (defn #^ float code [self #^ Any value]
+    "Return the code of `value`, or refuse a value outside the space."
+    (cond
+      (or (is value None) (and (isinstance value Real) (!= value value)))
+        (if (is self.missing None)
+            (raise (QoError f"{self.name !r} is missing, which its space does not allow."))
+            nan)
+      self.values (.named-code self value)
+      True (.number-code self (as-action value))))
+
+  (defn #^ int named-code [self #^ Any value]
+    "Return the position of `value` among the named values."
+    (setv plain (as-action value))
+    (when (not-in plain self.codes)
+      (raise (QoError f"{plain !r} is not a value of {self.name !r}. {(suggestion plain self.values)}")))
+    (get self.codes plain))
+
+  (defn #^ float number-code [self #^ Any value]
+    "Return `value` as an int or float within the range."
+    (cond
+      (not (and (isinstance value #(int float)) (< -1.7e308 value 1.7e308)))
+        (raise (QoError f"{self.name !r} must be a finite number, not {value !r}."))
+      (and (= self.kind "int") (% value 1))
+        (raise (QoError f"{self.name !r} must be a whole number, not {value !r}."))
+      (not (or self.unbounded (<= self.low value self.high)))
+        (raise (QoError f"{self.name !r} is {value !r}, outside its range of {self.low} to {self.high}.")))
+    (if (= self.kind "int") (int value) (float value)))
+
+  (defn #^ Any value [self #^ float code]
+    "Return the value that `code` stands for."
+    (cond
+      (isnan code) None
+      self.values (get self.values (int code))
+      (and (= self.kind "int") (isfinite code)) (int code)
+      True (float code)))
+
+  (defn #^ float point [self #^ float number]
+    "Return the demarcation point that divides the codes as x <= `number` does."
+    (if (or (= self.kind "real") (not (isfinite number)))
+        (+ (float number) 0.0)
+        (int (// number 1))))
+
+  (defn #^ Span group [self #^ Iterable values]
+    "Return the span of these `values` of a one-of, where None is the missing value."
+    (Span 0 0 (sum (sfor code (map self.code values)
+                         (if (isnan code) MISSING-BIT (<< 2 (int code)))))))
+
+  (defn #^ list values-in [self #^ Span span]
+    "Return the named values that `span` holds."
+    (lfor code (if self.ordered (range (+ (int span.low) 1) (+ (int span.high) 1)) (members span))
+          (get self.values code)))
+
+  (defn #^ float share [self #^ Span span]
+    "Return the share of this variable's volume that `span` holds."
+    (setv missing (or self.missing 0.0)
+          floor (if (= self.kind "real") self.low (- self.low 1))
+          present (cond
+                    (not self.ordered) (/ (.bit-count (>> span.bits 1)) (len self.values))
+                    (= floor self.high) (float (holds? span floor))
+                    True (/ (max 0 (- (min span.high self.high) (max span.low floor)))
+                            (- self.high floor))))
+    (+ (* (- 1 missing) present) (* missing (& span.bits MISSING-BIT))))
+
+  (defn #^ float example [self #^ Span span]
+    "Return the code of a plain-looking value in `span`, near its middle."
+    (setv low (max span.low (.below self self.low))
+          high (min span.high self.high))
+    (cond
+      (> span.bits MISSING-BIT) (next (members span))
+      (= span.low span.high) nan
+      (>= low high) (if (< span.high self.low)
+                        span.high
+                        (min span.high (max (+ span.low 1) (.above self span.low))))
+      (!= self.kind "real") (// (+ low 1 high) 2)
+      True (next (gfor digits (range 1 18)
+                       :setv code (float (format (+ (/ low 2) (/ high 2)) f".{digits}g"))
+                       :if (and (< low code) (<= code high))
+                       code)
+                 high))))
+
+
+(setv #^ (get WeakValueDictionary #(tuple Variable)) INTERNED (WeakValueDictionary))
+
+
+(defn #^ Variable variable [#^ str name #^ str kind #^ Iterable domain
+                            #^ bool [unbounded False] #^ (| float None) [missing None]]
+  "Return the variable whose `domain` is its named values, or the two ends of its range."
+  (when (not (and (isinstance name str) name))
+    (raise (QoError f"A variable's name must be text, not {name !r}.")))
+  (when (not-in kind KINDS)
+    (raise (QoError f"{name !r} has the unknown kind {kind !r}. {(suggestion kind KINDS)}")))
+  (when (not (or (is missing None) (and (isinstance missing #(int float)) (<= 0 missing) (< missing 1))))
+    (raise (QoError f"The missing share of {name !r} must be from 0 to under 1, not {missing !r}.")))
+  (setv given (as-action (list domain))
+        numeric (in kind #("int" "real"))
+        values (if numeric #() (checked-values name given))
+        [low high] (if numeric (checked-range name kind given) #(0 (- (len values) 1)))
+        share (if (is missing None) None (float missing)))
+  (when (and unbounded (not numeric))
+    (raise (QoError f"{name !r} has named values, so it cannot be unbounded.")))
+  (.setdefault INTERNED #((str name) kind low high (tagged values) unbounded share)
+               (Variable (str name) kind low high values unbounded share)))
+
+
+(defn #^ tuple checked-values [#^ str name #^ tuple values]
+  "Return `values` if they can be the named values of a variable."
+  (when (not (and values (all (gfor value values (isinstance value #(str int float))))))
+    (raise (QoError f"{name !r} needs values that are text, numbers, True or False, not [{(listing values)}].")))
+  (when (< (len (set values)) (len values))
+    (raise (QoError f"{name !r} lists a value twice: {(listing values)}.")))
+  values)
+
+
+(defn #^ (get tuple #(float float)) checked-range [#^ str name #^ str kind #^ tuple ends]
+  "Return `ends` in the type of `kind`, if they make a range."
+  (setv largest (if (= kind "int") LARGEST-INT 1e300))
+  (when (not (and (= (len ends) 2) (all (gfor end ends (in (type end) #(int float))))))
+    (raise (QoError f"{name !r} needs a low and a high number, not [{(listing ends)}].")))
+  (setv [low high] ends)
+  (cond
+    (> low high) (raise (QoError f"The range of {name !r} is empty: {low} is above {high}."))
+    (not (<= (- largest) low high largest))
+      (raise (QoError (+ f"The range of {name !r} must lie within ±{largest}. For no limit, "
+                         "give its usual range and mark it unbounded.")))
+    (= kind "real") #((+ low 0.0) (+ high 0.0))
+    (or (% low 1) (% high 1)) (raise (QoError f"{name !r} is an int, so its range needs whole numbers."))
+    True #((int low) (int high))))
