@@ -1,0 +1,73 @@
+"What the text of a cell means: a number, a truth value, nothing, or just itself."
+
+(import collections.abc [Sequence]
+        re
+        typing [Any]
+        unicodedata [normalize]
+        quasiopt.support.errors [QoError])
+
+;; A leading zero or a sixteenth digit marks a code, such as 007, which a number would not keep.
+(setv WHOLE r"[-+]?(?:0|[1-9][0-9]{0,14})"
+      PLAIN-NUMBER (+ WHOLE r"|[-+]?(?:(?:0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|"
+                      WHOLE r"[eE][-+]?[0-9]+")
+      ;; These mean "no value" among numbers. Among words, NA may well be North America.
+      NO-VALUE (frozenset ["" "-" "?" "na" "n/a" "#n/a" "nan" "null" "none"])
+      TRUTHS {"true" True "false" False}
+      SPELLINGS (dfor [point groups] [#("." ", '’") #("," ". '’")]
+                      point (re.compile (+ r"[-+]?(?:[1-9][0-9]{0,2}(?P<group>[" groups r"])[0-9]{3}(?:(?P=group)[0-9]{3})*"
+                                           r"|[0-9]*)(?:[" point r"][0-9]*)?(?:[eE][-+]?[0-9]{1,4})?"))))
+
+
+(defn #^ str tidy [#^ str text]
+  "Return `text` without stray spaces at its ends, and with its accents in one form."
+  (normalize "NFC" (.strip (.strip (.strip text) "\ufeff\u200b\x00"))))
+
+
+(defn #^ str folded [#^ Any name]
+  "Return a key on which names that differ only in case, spacing, hyphens or underscores agree."
+  (re.sub r"[\s_-]+" " " (.casefold (normalize "NFKC" (tidy (str name))))))
+
+
+(defn #^ (| int float None) number [#^ str text #^ str [point "."]]
+  "Return the number that `text` spells with this decimal `point`, or None."
+  (setv plain (.replace (normalize "NFKC" (.strip text)) "−" "-")
+        found (and (< (len plain) 400) (.fullmatch (get SPELLINGS point) plain)))
+  (when (in (.lower (.lstrip plain "+-")) #("inf" "infinity"))
+    (return (if (.startswith plain "-") (- Inf) Inf)))
+  (when (and found (re.match r"[-+]?[.,]?[0-9]" plain))
+    (setv digits (.replace (.replace plain (or (get found "group") " ") "") point "."))
+    (if (.isdigit (.lstrip digits "+-")) (int digits) (float digits))))
+
+
+(defn #^ bool code? [#^ str text]
+  "Tell whether `text` has digits that a number would lose."
+  (bool (re.fullmatch r"0[0-9]+|[0-9]{16,}" text)))
+
+
+(defn #^ bool no-value? [#^ Any cell]
+  "Tell whether `cell`, in a column of numbers, is empty."
+  (or (is cell None) (and (isinstance cell str) (in (.lower (.strip cell)) NO-VALUE))))
+
+
+(defn #^ Any meaning [#^ Any cell]
+  "Return the number or truth value that `cell` spells, or else the cell."
+  (if (isinstance cell str)
+      (next (gfor found [(number cell) (.get TRUTHS (.lower (tidy cell)))] :if (is-not found None) found)
+            (tidy cell))
+      cell))
+
+
+(defn #^ (| list None) numbers [#^ Sequence texts #^ str points]
+  "Return the numbers that all the `texts` of a column spell, or None if they do not.
+
+  `points` holds the decimal marks that the file may use. The column must settle which it does."
+  (setv filled (lfor text texts :if (not (no-value? text)) text)
+        readings (lfor point points
+                       :if (and filled (not (any (gfor text filled (or (code? text) (is (number text point) None))))))
+                       (lfor text texts (if (no-value? text) None (number text point)))))
+  (when (> (len readings) 1)
+    (for [[text one other] (zip texts #* readings)]
+      (when (!= one other)
+        (raise (QoError (+ f"{text !r} could be {one} or {other}. Say which mark is the decimal one, with "
+                           "(read-table path :decimal \",\") or :decimal \".\"."))))))
+  (next (iter readings) None))

@@ -1,0 +1,150 @@
+"Turning a table's columns into variables, and its cells into checked codes."
+
+(import collections.abc [Iterable]
+        typing [Any]
+        numpy :as np
+        quasiopt.support.errors [QoError]
+        quasiopt.trees.actions [action-order]
+        quasiopt.trees.spaces [Space]
+        quasiopt.trees.variables [Variable variable]
+        quasiopt.tables.cells [meaning no-value? number]
+        quasiopt.tables.columns [Column Table]
+        quasiopt.tables.reading [read-table])
+
+(setv MOST-NUMBERED-NAMES 20)
+
+
+(defn #^ Space infer-space [#^ Any source #^ (| Iterable None) [names None] * #^ Iterable [without #()]]
+  "Return the space of the columns `names` of a table, or of all its columns `without` some.
+
+  Numbers give an unbounded int or real, whose range only weights volume. Anything else gives a
+  one-of, or a rank for an ordered categorical. Empty cells give the missing share."
+  (setv table (read-table source)
+        left-out (sfor name without (.name-of table name)))
+  (when (= table.size 0)
+    (raise (QoError f"{(or table.source "The table")} has no rows.")))
+  (Space (gfor name (if (is names None) table names)
+               :if (not-in (.name-of table name) left-out)
+               (infer-variable table name))))
+
+
+(defn #^ Variable infer-variable [#^ Table table #^ str name]
+  "Return the variable that the column `name` holds."
+  (setv column (.column table name)
+        empty (empty-cells column)
+        missing (or (float (np.mean empty)) None))
+  (when (.all empty)
+    (raise (QoError f"Column {name !r} is empty in every row. Leave it out, or give its space.")))
+  (if column.numeric
+      (variable name column.kind (finite-range column.array) True missing)
+      (do (refuse-spoilt-numbers table name)
+          (setv values (lfor value column.labels.values :if (is-not value None) value))
+          (variable name column.kind (if (= column.kind "rank") values (sorted values :key action-order))
+                    False missing))))
+
+
+(defn #^ np.ndarray empty-cells [#^ Column column]
+  "Return which cells of `column` are empty."
+  (if column.numeric
+      (np.isnan column.array)
+      (.take (np.array (lfor value column.labels.values (is value None)) bool) column.labels.places)))
+
+
+(defn #^ (get tuple #(float float)) finite-range [#^ np.ndarray cells]
+  "Return the least and greatest of the finite `cells`."
+  (setv ends (np.array [(np.nanmin cells) (np.nanmax cells)] float))
+  (when (not (.all (np.isfinite ends)))
+    (setv finite (.tolist (get cells (np.isfinite cells)))
+          ends (np.array [(min finite :default 0) (max finite :default 0)])))
+  (tuple (.tolist ends)))
+
+
+(defn #^ None refuse-spoilt-numbers [#^ Table table #^ str name]
+  "Refuse a column that looks like numbers spoilt by some text, as against names such as 9, 10, J and Q."
+  (setv [values places] (. table (column name) labels)
+        counts (np.bincount places :minlength (len values))
+        meant (lfor value values (if (isinstance value str) (or (number value) (number value ",") (meaning value)) value))
+        numeric (lfor [i value] (enumerate meant) :if (in (type value) #(int float)) i)
+        words (lfor [i value] (enumerate meant) :if (and (isinstance value str) (not (no-value? value))) i)
+        worded (.sum (get counts words)))
+  (when (and words
+             (> (.sum (get counts numeric)) worded)
+             (or (= worded 1) (> (len numeric) MOST-NUMBERED-NAMES) (any (gfor i numeric (% (get meant i) 1)))))
+    (setv row (np.argmax (np.isin places words)))
+    (raise (QoError (+ f"{(.where table row)}: column {name !r} holds numbers, but this cell is "
+                       f"{(get values (get places row)) !r}. Mend it, or give the column's values in a space.")))))
+
+
+(defn #^ np.ndarray encode [#^ Any source #^ Space space]
+  "Return the coded rows of a table, or of a 2-D array in the order of `space`. Other columns are ignored.
+
+  A value outside the space is an error that names its row. The result may be the array given: do not change it."
+  (setv table (read-table source space.names)
+        codes (np.empty #(table.size (len space))))
+  (for [[i v] (enumerate space)]
+    (setv (get codes #((slice None) i)) (encode-column table v)))
+  codes)
+
+
+(defn #^ np.ndarray encode-column [#^ Table table #^ Variable v]
+  "Return the codes of the column of `v`."
+  (setv column (.column table v.name))
+  (if (and column.numeric (not v.values))
+      (do (when (not (all-within? v column.array))
+            (setv row (int (np.argmin (within v column.array))))
+            (code-at table row v (.item (get column.array row))))
+          column.array)
+      (label-codes table v)))
+
+
+(defn #^ np.ndarray within [#^ Variable v #^ np.ndarray cells]
+  "Return which of the numbers `cells` are values of `v`."
+  (setv exact (.astype cells float :copy False)
+        inside (if v.unbounded (< (np.abs exact) 1.7e308) (& (>= exact v.low) (<= exact v.high))))
+  (when (= v.kind "int")
+    (&= inside (= (np.floor exact) exact)))
+  (if (is v.missing None) inside (| inside (np.isnan exact))))
+
+
+(defn #^ bool all-within? [#^ Variable v #^ np.ndarray cells]
+  "Tell whether all the numbers `cells` are values of `v`."
+  (bool (.all (within v cells))))
+
+
+(defn #^ float code-at [#^ Table table #^ int row #^ Variable v #^ Any value]
+  "Return the code of `value`, or refuse it in the name of its `row`."
+  (try
+    (.code v value)
+    (except [error QoError]
+      (raise (QoError f"{(.where table row)}: {error}") :from None))))
+
+
+(defn #^ np.ndarray label-codes [#^ Table table #^ Variable v]
+  "Return the codes of the column of `v`, working out each distinct cell once."
+  (setv [values places] (. table (column v.name) labels)
+        spelt (spellings v)
+        rows (np.full (len values) -1))
+  (setv (get rows (cut places None None -1)) (cut (np.arange (len places)) None None -1)
+        codes (np.zeros (len values)))
+  (for [i (np.argsort rows)]
+    (when (>= (get rows i) 0)
+      (setv (get codes i) (code-at table (get rows i) v (intended v (get values i) spelt)))))
+  (.take codes places))
+
+
+(defn #^ dict spellings [#^ Variable v]
+  "Return the named values of `v` by what they spell, where only one spells it."
+  (setv #^ dict spelt {})
+  (for [value v.values]
+    (.append (.setdefault spelt (meaning value) []) value))
+  (dfor [key values] (.items spelt) :if (= (len values) 1) key (get values 0)))
+
+
+(defn #^ Any intended [#^ Variable v #^ Any cell #^ dict spelt]
+  "Return the value of `v` that `cell` stands for: a file cannot tell 7 from \"7\"."
+  (cond
+    (in cell v.codes) cell
+    (in (meaning cell) spelt) (get spelt (meaning cell))
+    v.values (if (= (meaning cell) "") None cell)
+    (no-value? cell) None
+    True (meaning cell)))

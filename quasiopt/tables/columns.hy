@@ -1,0 +1,144 @@
+"A table is named columns. A column is an array, or distinct values and the place of each cell among them."
+
+(import collections.abc [Iterable Iterator Mapping]
+        datetime [date time timedelta]
+        decimal [Decimal]
+        functools [cached-property]
+        typing [Any NamedTuple]
+        numpy :as np
+        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.trees.actions [as-action tagged]
+        quasiopt.tables.cells [folded])
+
+
+(defclass Labels [NamedTuple]
+  "Distinct plain values, with None for an empty cell, and the place of each row's value among them."
+  #^ list values
+  #^ np.ndarray places)
+
+
+(defclass Column []
+  "The cells of one column. `kind` is that of its variable, where the source tells it."
+
+  (defn #^ None __init__ [self #^ (| np.ndarray Labels) cells #^ (| str None) [kind None]]
+    (setv self.cells cells
+          self.numeric (and (isinstance cells np.ndarray) (in cells.dtype.kind "iuf"))
+          self.kind (or kind (cond
+                               (not self.numeric) "one-of"
+                               (= self.array.dtype.kind "f") "real"
+                               True "int"))))
+
+  (defn #^ int __len__ [self]
+    (len (if (isinstance self.cells Labels) self.cells.places self.cells)))
+
+  (defn [cached-property] #^ np.ndarray array [self]
+    "The cells as numbers with NaN where empty, or as objects with None."
+    (if (isinstance self.cells Labels)
+        (.take (objects self.cells.values) self.cells.places)
+        self.cells))
+
+  (defn [cached-property] #^ Labels labels [self]
+    "The distinct values of the cells."
+    (cond
+      (isinstance self.cells Labels) self.cells
+      (in self.cells.dtype.kind "iufb") (number-labels self.cells self.kind)
+      True (object-labels (.tolist self.cells))))
+
+  (defn #^ list plain [self]
+    "Return the cells as Python's own values, with None where empty."
+    (cond
+      (not self.numeric) (.tolist self.array)
+      (= self.array.dtype.kind "f") (plain-numbers self.array self.kind)
+      True (.tolist self.array))))
+
+
+(defn #^ np.ndarray objects [#^ list values]
+  "Return `values` as a flat array, even if they are themselves sequences."
+  (np.fromiter values object (len values)))
+
+
+(defn #^ list plain-numbers [#^ np.ndarray numbers #^ str kind]
+  "Return `numbers` as a list, with None for NaN."
+  (lfor x (.tolist numbers) (cond (!= x x) None (= kind "int") (int x) True x)))
+
+
+(defn #^ Labels number-labels [#^ np.ndarray cells #^ str kind]
+  "Return the labels of an array of numbers, in rising order."
+  (setv values (np.unique cells))
+  (Labels (plain-numbers values kind) (np.searchsorted values cells)))
+
+
+(defn #^ Any plain-cell [#^ Any cell]
+  "Return `cell` as a value that a tree can hold."
+  (match cell
+    (| (float) (np.floating)) (if (= cell cell) (float cell) None)
+    (Decimal) (plain-cell (float cell))
+    (| (date) (time) (timedelta)) (if (= cell cell) (str cell) None)
+    (bytes) (.decode cell :errors "backslashreplace")
+    _ (if (= (. (type cell) __name__) "NAType") None (as-action cell))))
+
+
+(defn #^ Labels object-labels [#^ list cells]
+  "Return the labels of any `cells`, in order of first appearance."
+  (setv keys (if (<= (set (map type cells)) #{str (type None)})
+                 cells
+                 (do (setv cells (list (map plain-cell cells)))
+                     (list (map tagged cells))))
+        distinct (dict (zip keys cells))
+        place (dfor [i key] (enumerate distinct) key i))
+  (Labels (list (.values distinct)) (np.fromiter (map place.__getitem__ keys) np.intp (len keys))))
+
+
+(defn #^ Labels relabelled [#^ Labels labels #^ Iterable values]
+  "Return `labels` with new `values` in the place of the old, of which some may now be equal."
+  (setv merged (object-labels (list values)))
+  (Labels merged.values (.take merged.places labels.places)))
+
+
+(defclass Table [Mapping]
+  "A mapping from column name to array. A name matches in any case and spacing. Make one with `read-table`.
+
+  `size` is the number of rows. `notes` tell what reading set aside."
+
+  (defn #^ None __init__ [self #^ (get dict #(str Column)) columns #^ str [source ""] #^ Iterable [notes #()]]
+    (setv self.columns columns
+          self.source source
+          self.notes (tuple notes)
+          self.size (max (map len (.values columns)) :default 0))
+    (for [[name column] (.items columns)]
+      (when (!= (len column) self.size)
+        (raise (QoError f"Column {name !r} has {(len column)} cells, but another has {self.size}.")))))
+
+  (defn #^ (get Iterator str) __iter__ [self] (iter self.columns))
+  (defn #^ int __len__ [self] (len self.columns))
+  (defn #^ bool __contains__ [self #^ object name] (bool (.matches self name)))
+  (defn #^ np.ndarray __getitem__ [self #^ str name] (. self (column name) array))
+  (defn #^ Any get [self #^ str name #^ Any [default None]] (if (in name self) (get self name) default))
+  (defn #^ str __repr__ [self] f"<table of {self.size :,} rows: {(listing self 20)}>")
+
+  (defn #^ (get list str) matches [self #^ Any name]
+    "Return the columns that `name` could mean."
+    (if (in name self.columns)
+        [name]
+        (lfor own self.columns :if (= (folded own) (folded name)) own)))
+
+  (defn #^ str name-of [self #^ Any name]
+    "Return the table's own spelling of the column `name`."
+    (match (.matches self name)
+      [own] own
+      [] (raise (QoError f"{(or self.source "The table")} has no column {name !r}. {(suggestion name self)}"))
+      several (raise (QoError f"The column {name !r} could be any of {(listing several)}."))))
+
+  (defn #^ Column column [self #^ Any name]
+    "Return the column `name`."
+    (get self.columns (.name-of self name)))
+
+  (defn #^ (get list dict) rows [self]
+    "Return each row as a dict of plain values, with None where a cell is empty."
+    (lfor cells (zip #* (gfor column (.values self.columns) (.plain column))) (dict (zip self.columns cells))))
+
+  (defn #^ str where [self #^ Any index]
+    "Return the words for the row at `index`, to start a message."
+    (if self.source
+        f"{self.source}, row {(+ index 1)} under the header"
+        f"Row {(+ index 1)} (index {index})")))
