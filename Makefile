@@ -15,8 +15,8 @@ lint: .venv/has-dev
 	$(BIN)/hy -m tools.lint $(FILES)
 
 coverage: .venv/has-dev
-	$(BIN)/python -c "import hy, coverage.cmdline as c; exit(c.main())" run -m pytest
-	$(BIN)/python -c "import hy, coverage.cmdline as c; exit(c.main())" report
+	$(BIN)/python -m coverage run -m pytest
+	$(BIN)/python -m coverage report
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
