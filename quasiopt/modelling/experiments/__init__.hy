@@ -1,0 +1,1 @@
+"Experiments on a black box: the parts of `probe`."

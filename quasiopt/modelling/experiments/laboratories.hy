@@ -1,0 +1,135 @@
+"What an experiment may set: the levels of each variable, the legal situations, and how often each occurs."
+
+(import collections.abc [Callable Mapping]
+        math [ceil floor log10 prod]
+        numbers [Real]
+        typing [Any]
+        numpy :as np
+        quasiopt.support.errors [QoError]
+        quasiopt.trees.sampling [sample situations-of]
+        quasiopt.trees.spaces [Space]
+        quasiopt.trees.variables [Variable])
+
+(setv MOST-TRIES-FOR-A-LEGAL-SITUATION 20_000)
+
+
+(defclass Levels []
+  "The codes at which a variable is probed: `count` of them, `step` apart, and NaN if it can be missing.
+
+  A real variable with no `resolution` gets the power of ten that makes about `steps` steps."
+
+  (defn #^ None __init__ [self #^ Variable variable #^ (| float None) resolution #^ int steps]
+    (setv self.variable variable
+          width (- variable.high variable.low)
+          real (and (= variable.kind "real") (> width 0))
+          ;; Rounding to 14 figures makes three steps of 0.1 come to 0.3.
+          self.digits (min 300 (- 14 (ceil (log10 (or (max (abs variable.low) (abs variable.high)) 1)))))
+          self.step (if real
+                        (max (or resolution (** 10.0 (round (- (log10 width) (log10 steps)))))
+                             (** 10.0 (- self.digits)))
+                        1)
+          self.origin (if (and real (not resolution))
+                          (* self.step (floor (+ (/ variable.low self.step) 1e-9)))
+                          variable.low)
+          self.count (+ 1 (max (int real) (ceil (- (/ (- variable.high self.origin) self.step) 1e-9))))))
+
+  (defn #^ np.ndarray at [self #^ Any places]
+    "Return the code of the level at each of `places`, which count from 0."
+    (setv codes (+ self.origin (* (np.asarray places float) self.step)))
+    (np.clip (if (= self.variable.kind "real") (+ (np.round codes self.digits) 0.0) codes)
+             self.variable.low self.variable.high))
+
+  (defn #^ np.ndarray place [self #^ Any codes]
+    "Return the place of the level nearest to each of `codes`."
+    (np.where (>= codes self.variable.high) (- self.count 1) (np.rint (/ (- codes self.origin) self.step))))
+
+  (defn #^ np.ndarray every [self]
+    "Return the codes of all the levels."
+    (np.append (.at self (np.arange self.count)) (if (is self.variable.missing None) [] [np.nan]))))
+
+
+(defn #^ (get dict #(str float)) resolutions [#^ Space space #^ Any resolution]
+  "Return the finest step by name, from None, one number for every real variable, or a dict."
+  (setv steps (match resolution
+                None {}
+                (Mapping) (dict resolution)
+                _ (dict.fromkeys (gfor v space :if (= v.kind "real") v.name) resolution)))
+  (for [[name step] (.items steps)]
+    (when (!= (. space [name] kind) "real")
+      (raise (QoError f"{name !r} is not a real variable, so it takes no :resolution.")))
+    (when (not (and (isinstance step Real) (< 0 (float step) Inf)))
+      (raise (QoError f"The resolution of {name !r} must be a positive number, not {step !r}."))))
+  (dfor [name step] (.items steps) name (float step)))
+
+
+(defclass Laboratory []
+  "The situations of `space` that can be put to a black box, and the user's distribution over them."
+
+  (defn #^ None __init__ [self #^ Space space #^ Any resolution #^ int steps
+                          #^ (| Callable None) [legal None] #^ Any [situations None]]
+    (setv given (resolutions space resolution)
+          self.space space
+          self.levels (lfor v space (Levels v (.get given v.name) steps))
+          self.size (prod (gfor levels self.levels (+ levels.count (is-not levels.variable.missing None))))
+          self.legal legal
+          #^ (| np.ndarray None) self.rows None)
+    (when (is-not situations None)
+      (import quasiopt.tables.coding [encode])
+      (setv self.rows (.lawful self (encode situations space)))
+      (when (not (len self.rows))
+        (raise (QoError f"The table of situations has no {(if legal "legal " "")}rows.")))))
+
+  (defn #^ np.ndarray allows [self #^ np.ndarray codes]
+    "Return which rows of `codes` are legal."
+    (if self.legal
+        (np.array (lfor situation (situations-of self.space codes) (.allows-one self situation)) bool)
+        (np.ones (len codes) bool)))
+
+  (defn #^ bool allows-one [self #^ dict situation]
+    "Tell whether `situation` is legal."
+    (try
+      (bool (self.legal situation))  ; type: ignore[misc]
+      (except [error Exception]
+        (raise (QoError f"The :legal function raised {error !r} in the situation {situation !r}.") :from error))))
+
+  (defn #^ np.ndarray lawful [self #^ np.ndarray codes]
+    "Return the legal rows of `codes`."
+    (get codes (.allows self codes)))
+
+  (defn #^ np.ndarray snapped [self #^ np.ndarray codes]
+    "Return `codes` with each real value in its range moved to the nearest level."
+    (setv columns (.copy codes.T))
+    (for [[levels column] (zip self.levels columns)]
+      (when (= levels.variable.kind "real")
+        (np.copyto column (.at levels (.place levels column))
+                   :where (& (>= column levels.variable.low) (<= column levels.variable.high)))))
+    (.copy columns.T))
+
+  (defn #^ np.ndarray draw [self #^ int count #^ np.random.Generator rng]
+    "Return `count` independent legal situations: rows of the user's table, or else levels by volume."
+    (when (is-not self.rows None)
+      (return (get self.rows (.integers rng (len self.rows) :size count))))
+    (setv found [(np.empty #(0 (len self.space)))]
+          wanted count
+          tried 0)
+    (while (> wanted 0)
+      (when (> tried (* MOST-TRIES-FOR-A-LEGAL-SITUATION (+ 5 (/ (- count wanted) 10))))
+        (raise (QoError (+ f"Only {(- count wanted)} of {tried :,} random situations were legal. "
+                           "Narrow the space, or give a table of legal ones as :situations."))))
+      (setv size (min 100_000 (max wanted (// tried 2))))
+      (.append found (cut (.lawful self (.snapped self (sample self.space size rng))) wanted))
+      (-= wanted (len (get found -1)))
+      (+= tried size))
+    (np.concatenate found))
+
+  (defn #^ np.ndarray balanced [self #^ int count #^ np.random.Generator rng]
+    "Return about `count` legal situations in which each variable's levels occur equally often."
+    (setv plenty (.draw self (* 8 count) rng)
+          strata (np.take (np.sort plenty :axis 0) (np.arange 4 (* 8 count) 8) :axis 0)
+          design (.lawful self (.permuted rng strata :axis 0)))
+    (np.concatenate [design (cut plenty (- count (len design)))]))
+
+  (defn #^ np.ndarray every [self]
+    "Return every legal combination of levels."
+    (setv axes (np.meshgrid #* (gfor levels self.levels (.every levels)) :indexing "ij"))
+    (.lawful self (np.column-stack (lfor axis axes (.ravel axis))))))

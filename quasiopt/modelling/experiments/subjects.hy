@@ -1,0 +1,149 @@
+"The one place where a black box is called: within the budget, in batches, in parallel and on record."
+
+(import collections.abc [Callable Iterable Iterator Mapping]
+        sys
+        typing [Any NamedTuple]
+        numpy :as np
+        quasiopt.modelling.experiments.journals [Journal]
+        quasiopt.modelling.experiments.responses [Responses]
+        quasiopt.support.errors [QoError]
+        quasiopt.support.progress [Advance]
+        quasiopt.trees.actions [as-action]
+        quasiopt.trees.sampling [situations-of]
+        quasiopt.trees.spaces [Space])
+
+;; Situations are made into dicts this many at a time, so that a large design takes little memory.
+(setv MOST-AT-ONCE 20_000)
+
+
+(defclass Calling [NamedTuple]
+  "How to call a black box. `batch` is the most situations that one call takes, or 0 for a plain function."
+  #^ Callable function
+  (setv #^ int batch 0
+        #^ (| int None) workers None
+        #^ (| Journal None) journal None))
+
+
+(defn #^ (get tuple #(int Any)) attempt [#^ Callable function #^ bool batched #^ int start #^ list situations]
+  "Return `start` with the list of actions in `situations`, or with the exception that came instead."
+  (try
+    (setv copies (lfor situation situations (dict situation))
+          answers (if batched (function copies) [(function #* copies)]))
+    (when (or (isinstance answers #(str Mapping)) (not (isinstance answers Iterable)))
+      (raise (QoError f"With :batch it must return a list of actions, not {answers !r :.60}.")))
+    (setv actions (lfor answer answers (as-action answer)))
+    (when (!= (len actions) (len situations))
+      (raise (QoError f"It gave {(len actions)} actions for {(len situations)} situations.")))
+    #(start actions)
+    (except [error Exception]
+      #(start error))))
+
+
+(defn #^ bool parallel? [#^ (| int None) workers]
+  "Tell whether `workers`, or a joblib configuration in force, asks for more than this process."
+  (if (is workers None)
+      (and (in "joblib" sys.modules) (> (hy.I.joblib.effective-n-jobs None) 1))
+      (!= workers 1)))
+
+
+(defn #^ Iterator outcomes [#^ Calling calling #^ list situations #^ list failures]
+  "Yield the outcome of each `attempt` as it ends. Once there are `failures`, no other starts."
+  (setv spread (parallel? calling.workers)
+        workers (if spread (hy.I.joblib.effective-n-jobs calling.workers) 1)
+        size (max 1 (min calling.batch (- (// (- (len situations)) workers))))
+        calls (gfor start (range 0 (len situations) size)
+                    :if (not failures)
+                    #(calling.function (bool calling.batch) start (cut situations start (+ start size)))))
+  (if spread
+      (do (import joblib [Parallel delayed])
+          ;; With a journal no answer may wait in a worker for the others of its batch.
+          ((Parallel :n-jobs calling.workers :return-as "generator_unordered"
+                     :batch-size (if calling.journal 1 "auto"))
+            (gfor call calls ((delayed attempt) #* call))))
+      (gfor call calls (attempt #* call))))
+
+
+(defn #^ QoError failure [#^ Calling calling #^ list situations #^ Exception error]
+  "Return the error that names where the black box failed: in the first of `situations`, or its batch."
+  (QoError (+ "The black box failed in " (if calling.batch "the batch that starts with " "")
+              f"the situation {(get situations 0) !r}: "
+              (if (isinstance error QoError) (str error) f"{(. (type error) __name__)}: {error}"))))
+
+
+(defn #^ list keys-of [#^ np.ndarray codes]
+  "Return each row of `codes` in a form that hashes."
+  (setv plain (np.ascontiguousarray (np.where (np.isnan codes) np.nan (+ codes 0.0))))
+  (.tolist (.ravel (.view plain f"V{(* 8 (get plain.shape 1))}"))))
+
+
+(defclass Subject []
+  "A black box and all that it has answered: `codes` has the situations, and `labels` the answers.
+
+  Unless it is `random`, no situation is asked twice."
+
+  (defn #^ None __init__ [self #^ Calling calling #^ Space space #^ Responses responses #^ int budget
+                          #^ Advance advance #^ bool [random False]]
+    (setv self.calling calling
+          self.space space
+          self.responses responses
+          self.budget budget
+          self.advance advance
+          self.random random
+          self.codes (np.empty #(0 (len space)))
+          self.labels (np.empty 0 np.intp)
+          #^ dict self.places {}
+          self.recalled 0))
+
+  (defn #^ int __len__ [self]
+    (len self.labels))
+
+  (defn [property] #^ int left [self]
+    "How many queries the budget still allows."
+    (- self.budget (len self)))
+
+  (defn #^ np.ndarray unasked [self #^ np.ndarray codes]
+    "Return the place of the first of each row of `codes` that has not been asked."
+    (setv #^ dict firsts {})
+    (for [[i key] (enumerate (keys-of codes))]
+      (when (not-in key self.places)
+        (.setdefault firsts key i)))
+    (np.fromiter (.values firsts) np.intp))
+
+  (defn #^ np.ndarray ask [self #^ np.ndarray codes]
+    "Return the label of the answer in each row of `codes`. The caller plans within the budget."
+    (setv new (if self.random codes (get codes (.unasked self codes))))
+    (when (> (len new) self.left)
+      (raise (RuntimeError "A design tried to pass its budget.")))
+    (setv labels (np.array (lfor start (range 0 (len new) MOST-AT-ONCE)
+                                 action (.consult self (situations-of self.space (cut new start (+ start MOST-AT-ONCE))))
+                                 (.label self.responses action))
+                           np.intp))
+    (.update self.places (zip (keys-of new) (range (len self) (+ (len self) (len new)))))
+    (setv self.codes (np.concatenate [self.codes new])
+          self.labels (np.concatenate [self.labels labels]))
+    (if (= (len new) (len codes))
+        labels
+        (get self.labels (lfor key (keys-of codes) (get self.places key)))))
+
+  (defn #^ list consult [self #^ list situations]
+    "Return the action in each of `situations`, from the journal or else from the black box."
+    (setv journal self.calling.journal
+          found (lfor situation situations (if journal (.recall journal situation) []))
+          open (lfor [i answer] (enumerate found) :if (not answer) i)
+          asked (lfor i open (get situations i))
+          #^ list failures [])
+    (+= self.recalled (- (len found) (len open)))
+    (self.advance (- (len found) (len open)))
+    (for [[start actions] (outcomes self.calling asked failures)]
+      (when (isinstance actions Exception)
+        (.append failures #(start actions))
+        (continue))
+      (for [[i action] (enumerate actions start)]
+        (.append (get found (get open i)) action)
+        (when journal
+          (.record journal (get asked i) action)))
+      (self.advance (len actions)))
+    (when failures
+      (setv [start error] (min failures :key (fn [pair] (get pair 0))))
+      (raise (failure self.calling (cut asked start None) error) :from error))
+    (lfor [action] found action)))
