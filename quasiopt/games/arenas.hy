@@ -1,0 +1,82 @@
+"Making an arena of a game, and logging play in one."
+
+(import collections.abc [Callable Sequence]
+        sys
+        typing [Any]
+        quasiopt.games.naming [Situating seen-space]
+        quasiopt.optimizing.episodes [Arena Dealer checked-arena named-players play-out whole]
+        quasiopt.support.errors [QoError]
+        quasiopt.tables.reading [read-table]
+        quasiopt.trees.actions [any-of]
+        quasiopt.trees.spaces :as spaces
+        quasiopt.trees.strategies [distinct-names])
+
+(setv TOUR-STEPS 20_000)
+
+
+(defn #^ Arena arena [#^ Any env #^ (| Callable None) [situation None]
+                      * #^ (| Sequence None) [names None] #^ (| Sequence None) [actions None] #^ Any [space None]
+                      #^ Any [opponent None] #^ (| int None) [seat None]]
+  "Return an arena in which to play `env`, a Gymnasium environment or an OpenSpiel game.
+
+  `situation` makes a dict of variables from an observation or a state. An OpenSpiel game needs one.
+  `names` names the numbers of an observation, and `actions` the actions, which are otherwise numbers.
+  `space` declares the variables, which are otherwise inferred.
+  `opponent` plays the other seats of an OpenSpiel game: a player, an OpenSpiel policy, or a list with one
+  for each seat. By default it moves at random. The player takes each seat in turn, or only `seat`."
+  (setv declared (if (is space None) None (spaces.space space))
+        order (if (is declared None) names declared.names)
+        situating (if (is situation None) None (Situating situation order)))
+  (cond
+    (instance-of? env "pyspiel" "Game")
+      (do (import quasiopt.games.spiels [Spiel])
+          (when (is situating None)
+            (raise (QoError "An OpenSpiel game needs :situation, a function from a state to a dict of variables.")))
+          (setv #^ Any made (Spiel env situating actions opponent seat)))
+    (instance-of? env "gymnasium" "Env")
+      (do (import quasiopt.games.environments [Environment])
+          (when (not (and (is opponent None) (is seat None)))
+            (raise (QoError "A Gymnasium environment has one player, so it takes no :opponent or :seat.")))
+          (setv made (Environment env situating order actions)))
+    True (raise (QoError (+ "An arena is made of (gymnasium.make name) or (pyspiel.load-game name), "
+                            f"not of {env !r :.80}."))))
+  (cond
+    (is-not declared None) (setv made.space declared)
+    situating (setv made.space (seen-space (or (and (hasattr made "all_situations") (.all-situations made))
+                                               (tour made)))))
+  made)
+
+
+(defn #^ bool instance-of? [#^ Any thing #^ str module #^ str kind]
+  "Tell whether `thing` is of the class `kind` in `module`, without loading the module."
+  (and (in module sys.modules) (isinstance thing (getattr (get sys.modules module) kind))))
+
+
+(defn #^ (get list dict) tour [#^ Arena arena]
+  "Return the situations that random play meets in `arena`."
+  (setv dealer (Dealer arena.seats 0 "tour")
+        #^ list seen [])
+  (defn #^ Any wander [#^ dict situation]
+    (.append seen situation)
+    (any-of arena.actions))
+  (for [_ (range TOUR-STEPS)]
+    (when (< (len seen) TOUR-STEPS)
+      (play-out arena "Random play" wander (.deal dealer 1) 1)))
+  seen)
+
+
+(defn #^ Any play-log [#^ Callable player #^ Arena arena
+                       * #^ int [episodes 1000] #^ int [seed 0] #^ (| int None) [jobs None]]
+  "Return a table of what `player` does in `episodes` of `arena`, with one row for each decision.
+
+  The columns are \"episode\", the variables, \"action\", and the episode's \"result\"."
+  (setv [[name _]] (.items (named-players [player]))
+        count (whole "episodes" episodes 1)
+        seats (. (checked-arena arena) seats)
+        starts (cut (.deal (Dealer seats seed "log") (+ 1 (// count (len seats)))) count)
+        rows (lfor [number episode] (enumerate (play-out arena name player starts jobs))
+                   [view action] (zip episode.views episode.actions)
+                   #(number #* (cut view -1) action episode.result))
+        [#* variables episode-column action-column result-column]
+          (distinct-names [#* arena.space.names "episode" "action" "result"]))
+  (read-table rows [episode-column #* variables action-column result-column]))
