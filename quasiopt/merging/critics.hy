@@ -7,6 +7,9 @@
         typing [Any]
         numpy :as np
         quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.tables.coding [encode]
+        quasiopt.tables.columns [Column Table]
+        quasiopt.tables.reading [read-table]
         quasiopt.trees.actions [Mix likeliest]
         quasiopt.trees.routing [route]
         quasiopt.trees.sampling [in-box sample situations-of]
@@ -31,9 +34,11 @@
   (defn #^ (get list dict) situations [self]
     "Return what a critic sees of each case: a fresh dict, with every column of a real row."
     (setv own (situations-of self.space self.codes))
-    (if (is self.table None)
-        own
-        (lfor [row situation] (zip (.rows (.take self.table self.places)) own) (| row situation)))))
+    (when (is self.table None)
+      (return own))
+    (setv taken (Table (dfor [name column] (.items self.table.columns)
+                             name (Column (get column.array self.places) column.kind))))
+    (lfor [row situation] (zip (.rows taken) own) (| row situation))))
 
 
 (defclass Population []
@@ -43,8 +48,6 @@
     (setv self.space space
           #^ (| Cases None) self.real None)
     (when (is-not situations None)
-      (import quasiopt.tables.coding [encode]
-              quasiopt.tables.reading [read-table])
       (setv table (read-table situations)
             codes (encode table space))
       (when (not (len codes))
