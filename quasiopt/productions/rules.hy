@@ -1,0 +1,166 @@
+"Rules, derived facts and rule sets, as values."
+
+(import builtins
+        collections.abc [Callable Iterator Mapping]
+        dataclasses [dataclass field]
+        dis
+        functools [cached-property]
+        types [CodeType FunctionType]
+        typing [Any NamedTuple]
+        quasiopt.productions.prelude [PRELUDE]
+        quasiopt.productions.stages [facts-of]
+        quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.reports [Grid Report])
+
+
+(defclass Example [NamedTuple]
+  "What one rule makes of `term`, given `facts`, a function that returns them."
+  #^ str where
+  #^ Callable facts
+  #^ Any term
+  #^ Any result)
+
+
+(defn #^ (get Iterator (get tuple #(str int))) free-names [#^ CodeType code]
+  "Yield each global name that `code` reads, with its line."
+  (for [instruction (dis.get-instructions code)]
+    (when (= instruction.opname "LOAD_GLOBAL")
+      (yield #(instruction.argval (or (getattr instruction.positions "lineno" None) 0)))))
+  (for [constant code.co-consts]
+    (when (isinstance constant CodeType)
+      (yield :from (free-names constant)))))
+
+
+(defclass [(dataclass :frozen True :repr False :eq False)] Definition []
+  "What rules and facts share: a name, a place in a file, and a function whose free names a set supplies."
+  #^ str name
+  #^ str stage
+  #^ str doc
+  #^ str file
+  #^ int line
+  #^ Any function
+
+  (defn [property] #^ str where [self]
+    f"{self.file}:{self.line}")
+
+  (defn [property] #^ str title [self]
+    f"{(.lower (. (type self) __name__))} {self.name}")
+
+  (defn [cached-property] #^ (get dict #(str int)) needs [self]
+    "The free names of the function, each with a line that uses it."
+    (dict (free-names self.function.__code__)))
+
+  (defn #^ str __repr__ [self]
+    f"<{self.title} on {self.stage}, {self.where}>"))
+
+
+(defclass Fact [Definition]
+  "A value that a rule file derives from the facts of a stage. Make one with `deffact`.")
+
+
+(defclass [(dataclass :frozen True :repr False :eq False)] Rule [Definition]
+  "A production. Make one with `defrule`.
+
+  `head` is what a term must start with, if the pattern says. `reach` is the number of
+  patterns in the rule's window, or 0 if it rewrites the whole term."
+  #^ float priority
+  #^ (| str None) head
+  #^ int reach
+  #^ (get tuple #(Example ...)) examples)
+
+
+(defclass Linked [NamedTuple]
+  "A rule or fact in a set: the values of its fixed names, and the facts that it waits for."
+  #^ Any definition
+  #^ dict constants
+  #^ (get tuple #(str ...)) facts
+
+  (defn #^ Callable bound [self #^ Mapping facts]
+    "Return the function, with `facts` in its scope."
+    (setv scope (.copy self.constants)
+          function self.definition.function)
+    (for [name self.facts]
+      (setv (get scope name) (get facts name)))
+    (FunctionType function.__code__ scope None None function.__closure__)))
+
+
+(defn #^ Linked link [#^ Definition definition #^ Any facts #^ Mapping parameters #^ Mapping helpers]
+  "Return `definition` with each free name found: among `facts`, `parameters`, its own globals or `helpers`."
+  (setv scopes [parameters definition.function.__globals__ helpers PRELUDE (vars builtins)]
+        constants {"__builtins__" builtins})
+  (for [[name line] (.items definition.needs) :if (not-in name facts)]
+    (setv home (next (gfor scope scopes :if (in name scope) scope) None))
+    (when (or (is home None) (.startswith (hy.unmangle name) "?"))
+      (raise (unbound definition (hy.unmangle name) line [#* facts #* parameters])))
+    (setv (get constants name) (get home name)))
+  (Linked definition constants (tuple (gfor name definition.needs :if (in name facts) name))))
+
+
+(defn #^ QoError unbound [#^ Definition definition #^ str name #^ int line #^ list known]
+  "Return the error for a `name` that nothing binds."
+  (QoError (+ f"{definition.file}:{(max line definition.line)}: {definition.title}: {name} is unbound"
+              (if (.startswith name "?")
+                  ". A variable must first appear in the pattern, or after :setv."
+                  (+ f": it is no fact of the {definition.stage} stage, parameter or definition. "
+                     (suggestion name (sorted (map hy.unmangle known))))))))
+
+
+(defclass Plan [NamedTuple]
+  "What a rule set does at one stage: its rules in the order tried, and its derived facts by Python name."
+  #^ (get tuple #(Linked ...)) rules
+  #^ (get dict #(str Linked)) facts)
+
+
+(defclass [(dataclass :frozen True :repr False :eq False)] RuleSet [Report]
+  "Rules, derived facts and parameters. Make one with `load-rules`."
+  #^ str name
+  #^ (get tuple #(Rule ...)) rules
+  #^ (get tuple #(Fact ...)) facts
+  #^ (get dict #(str Any)) parameters
+  (setv #^ dict _helpers (field :default-factory dict)
+        #^ Any _recipe None
+        #^ dict _plans (field :default-factory dict))
+
+  (defn #^ Plan plan [self #^ str stage]
+    "Return what this set does at `stage`."
+    (when (not-in stage self._plans)
+      (setv derived (dfor fact self.facts :if (= fact.stage stage) (hy.mangle fact.name) fact)
+            names (| (facts-of stage) (set derived))
+            parameters (dfor [name value] (.items self.parameters) (hy.mangle name) value)
+            linked (fn [definition] (link definition names parameters self._helpers))
+            (get self._plans stage)
+            (Plan (tuple (map linked (.on self stage))) (dfor [name fact] (.items derived) name (linked fact)))))
+    (get self._plans stage))
+
+  (defn #^ (get list Rule) on [self #^ str stage]
+    "Return the rules of `stage` in the order tried: by falling priority, and then as written."
+    (sorted (gfor rule self.rules :if (= rule.stage stage) rule) :key (fn [rule] (- rule.priority))))
+
+  (defn #^ bool uses? [self #^ str stage #^ str fact]
+    "Tell whether any rule or derived fact of `stage` reads `fact`."
+    (any (gfor definition [#* self.rules #* self.facts]
+               (and (= definition.stage stage) (in (hy.mangle fact) definition.needs)))))
+
+  (defn #^ Rule rule [self #^ Any name]
+    "Return the rule called `name`."
+    (setv rules (dfor rule self.rules rule.name rule)
+          key (if (isinstance name Rule) name.name (str name)))
+    (when (not-in key rules)
+      (raise (QoError f"{self.name} has no rule {key !r}. {(if rules (suggestion key rules) "It is empty.")}")))
+    (get rules key))
+
+  (defn #^ list describe [self]
+    [(+ f"Rule set {self.name}"
+        (.join "" (gfor [name value] (.items self.parameters) f" :{name} {(hy.repr value)}")))
+     (if (or self.rules self.facts)
+         (Grid "" ["stage" "definition" "meaning"]
+               (lfor one [#* self.facts #* self.rules] [one.stage one.title (.join " " (.split one.doc))]))
+         "It has no rules.")])
+
+  (defn #^ dict as-data [self]
+    {"name" self.name
+     "rules" (lfor rule self.rules rule.name)
+     "parameters" (hy.I.quasiopt/support/reports.plain-data self.parameters)})
+
+  (defn #^ tuple __reduce__ [self]
+    #(self._recipe.cook #())))

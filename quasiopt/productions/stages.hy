@@ -1,0 +1,18 @@
+"The stages at which rules run, and the names of the facts that each offers them."
+
+(import quasiopt.support.errors [QoError suggestion])
+
+;; Loading refuses a rule that uses a name which is not here and not otherwise defined.
+(setv STAGES
+  {"merge" "variable kind level low high inputs nodes level-nodes repeats sources weight probability
+            change quality-change"
+   "select" ""
+   "prune" "variable share"
+   "credit" ""})
+
+
+(defn #^ (get frozenset str) facts-of [#^ str stage]
+  "Return the Python names of the facts of `stage`. Every stage offers `term`, as it first stood."
+  (when (not-in stage STAGES)
+    (raise (QoError f"There is no stage {stage !r}. {(suggestion stage STAGES)}")))
+  (frozenset (map hy.mangle ["term" #* (.split (get STAGES stage))])))
