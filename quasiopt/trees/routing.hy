@@ -6,18 +6,20 @@
         numpy :as np
         quasiopt.support.kernels [compiled]
         quasiopt.trees.actions [likeliest]
-        quasiopt.trees.combiners [combine]
         quasiopt.trees.deciding [steps]
         quasiopt.trees.nodes [Ensemble Leaf Node leaf]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy]
+        quasiopt.trees.tallies [tally]
         quasiopt.trees.walks [postorder])
 
 (setv TEST (np.dtype [#("point" np.float64) #("column" np.uint32) #("low" np.uint32)] :align True)
       LANES 16
       ;; Below this many rows in all, loading the compiled kernel costs more than it saves.
       ROWS-WORTH-COMPILING 500_000
-      ROWS-WORTH-A-THREAD 100_000)
+      ROWS-WORTH-A-THREAD 100_000
+      ;; An ensemble's members all see one block of rows before the next is read.
+      ROWS-IN-CACHE 16_384)
 
 
 (defclass FlatTree []
@@ -79,9 +81,11 @@
     (setv out (np.empty (len codes) np.int32)
           parts (max 1 (min (or (os.cpu-count) 1) (// (len codes) ROWS-WORTH-A-THREAD)))
           kernel (compiled route-in-lanes))
-    (with [pool (ThreadPoolExecutor parts)]
-      (list (.map pool (fn [rows found] (kernel self.tests self.ends rows found))
-                  (np.array-split codes parts) (np.array-split out parts))))
+    (if (= parts 1)
+        (kernel self.tests self.ends codes out)
+        (with [pool (ThreadPoolExecutor parts)]
+          (list (.map pool (fn [rows found] (kernel self.tests self.ends rows found))
+                      (np.array-split codes parts) (np.array-split out parts)))))
     out))
 
 
@@ -108,18 +112,37 @@
   "The flat trees of one strategy."
 
   (defn #^ None __init__ [self #^ Space space #^ Node root]
-    (setv self.root root
-          self.trees (lfor tree (if (isinstance root Ensemble) root.children [root]) (FlatTree space tree))))
+    (setv self.trees (lfor tree (if (isinstance root Ensemble) root.children [root]) (FlatTree space tree))
+          self.actions (lfor tree self.trees (lfor one tree.leaves one.action))
+          self.tally (when (isinstance root Ensemble) (tally root.combiner self.actions))))
+
+  (defn #^ (get tuple #(Any np.ndarray)) combined [self #^ np.ndarray codes]
+    "Return some actions of an ensemble, and the place among them of each row's action."
+    (setv states (.start self.tally (len codes)))
+    (for [tree self.trees]
+      (+= tree.rows-seen (* (len codes) (- (len self.trees) 1))))
+    (for [start (range 0 (len codes) ROWS-IN-CACHE)]
+      (setv block (slice start (+ start ROWS-IN-CACHE))
+            rows (np.ascontiguousarray (get codes block) np.float64))
+      (for [[member tree] (enumerate self.trees)]
+        (.add self.tally (get states block) member (.route tree rows))))
+    (.outcomes self.tally states))
 
   (defn #^ (get tuple #(list np.ndarray)) route [self #^ np.ndarray codes]
     "Return some leaves, and the place among them of each row's leaf."
-    (setv reached (lfor tree self.trees (.route tree codes)))
-    (when (not (isinstance self.root Ensemble))
-      (return #((. self trees [0] leaves) (get reached 0))))
-    (setv [cases places] (np.unique (np.column-stack reached) :axis 0 :return-inverse True))
-    #((lfor case cases
-            (leaf (combine self.root.combiner (lfor [tree i] (zip self.trees case) (. tree leaves [i] action)))))
-      places)))
+    (when (not self.tally)
+      (return #((. self trees [0] leaves) (.route (get self.trees 0) codes))))
+    (setv [actions places] (.combined self codes)
+          nodes (list (map leaf actions))
+          order (dfor [i node] (enumerate (dict.fromkeys nodes)) node i))
+    #((list order) (.take (np.array (lfor node nodes (get order node)) np.intp) places)))
+
+  (defn #^ np.ndarray decide [self #^ np.ndarray codes]
+    "Return the likeliest action for each row."
+    (setv [actions places] (if self.tally
+                               (.combined self codes)
+                               #((get self.actions 0) (.route (get self.trees 0) codes))))
+    (.take (if (isinstance actions np.ndarray) actions (action-array (list (map likeliest actions)))) places)))
 
 
 (defn #^ (get tuple #((get list Leaf) np.ndarray)) route [#^ Strategy strategy #^ np.ndarray codes]
@@ -139,5 +162,4 @@
 
 (defn #^ Any decide-codes [#^ Strategy strategy #^ np.ndarray codes]
   "Return the array of the likeliest action, which may be UNDEFINED, for each row of `codes`."
-  (setv [leaves places] (route strategy codes))
-  (.take (action-array (lfor one leaves (likeliest one.action))) places))
+  (strategy.decider.router.decide codes))
