@@ -10,7 +10,7 @@ A comment `; noqa: CODE` or `; type: ignore[code]` on the reported line excuses 
         subprocess
         sys
         typing [NamedTuple]
-        tools.translating [ROOT translation])
+        tools.translating [ROOT rule-file? translation])
 
 (setv CODE ["qo.hy" "conftest.py" "quasiopt" "rules" "examples" "benchmarks" "tests" "tools"]
       SOURCE ["qo.hy" "quasiopt"]
@@ -94,10 +94,13 @@ A comment `; noqa: CODE` or `; type: ignore[code]` on the reported line excuses 
 
 (defn #^ bool excused? [#^ Finding finding]
   "Tell whether `finding` is of the compiler's making, or its line has a comment that names its code."
-  (setv line (get (.split (.read-text finding.file "utf-8") "\n") (- finding.line 1)))
+  (setv text (.read-text finding.file "utf-8")
+        line (get (.split text "\n") (- finding.line 1)))
   (bool (or (.search COMPILER-MADE finding.message)
             ;; `fn` and `defmacro` compile to Python functions too, but need no annotations.
             (and (= finding.code "no-untyped-def") (not-in "(defn" line))
+            ;; A rule's facts are free names, which qo checks as it loads the rule.
+            (and (= finding.code "F821") (or (rule-file? finding.file) (re.search r"\(def(rule|fact) " text)))
             (re.search (+ r"; *(noqa:|type: ignore\[).*\b" (re.escape finding.code) r"\b") line))))
 
 

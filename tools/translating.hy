@@ -10,11 +10,18 @@
 (setv ROOT (. (Path __file__) (resolve) parent parent))
 
 
+(defn #^ bool rule-file? [#^ Path path]
+  "Tell whether `path` is a rule file, in which `defrule` needs no `require`."
+  (= path.parent.name "rules"))
+
+
 (defn #^ ast.Module python-tree [#^ Path path]
   "Return the Python syntax tree of the Hy file at `path`. Its nodes carry Hy's line numbers."
   (setv module (ModuleType "_translated")
         module.__file__ (str path)
         (get sys.modules module.__name__) module)
+  (when (rule-file? path)
+    (hy.macros.require "quasiopt.productions.macros" module "ALL"))
   (hy-compile (hy.read-many (.read-text path :encoding "utf-8") :filename (str path) :skip-shebang True) module))
 
 
