@@ -42,8 +42,7 @@
                             f"not of {env !r :.80}."))))
   (cond
     (is-not declared None) (setv made.space declared)
-    situating (setv made.space (seen-space (or (and (hasattr made "all_situations") (.all-situations made))
-                                               (tour made)))))
+    situating (setv made.space (let [views (or made.views (tour made))] (seen-space situating.names views))))
   made)
 
 
@@ -52,17 +51,16 @@
   (and (in module sys.modules) (isinstance thing (getattr (get sys.modules module) kind))))
 
 
-(defn #^ (get list dict) tour [#^ Arena arena]
-  "Return the situations that random play meets in `arena`."
+(defn #^ (get list tuple) tour [#^ Arena arena]
+  "Return the views that random play meets in `arena`."
   (setv dealer (Dealer arena.seats 0 "tour")
-        #^ list seen [])
-  (defn #^ Any wander [#^ dict situation]
-    (.append seen situation)
-    (any-of arena.actions))
-  (for [_ (range TOUR-STEPS)]
-    (when (< (len seen) TOUR-STEPS)
-      (play-out arena "Random play" wander (.deal dealer 1) 1)))
-  seen)
+        anything (any-of arena.actions)
+        #^ list views [])
+  (for [_ (range TOUR-STEPS)
+        :if (< (len views) TOUR-STEPS)
+        episode (play-out arena "Random play" (fn [_situation] anything) (.deal dealer 1) 1)]
+    (.extend views episode.views))
+  (or views (raise (QoError f"The player never had a move in random play of {arena.name}."))))
 
 
 (defn #^ Any play-log [#^ Callable player #^ Arena arena

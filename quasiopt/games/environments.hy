@@ -33,7 +33,7 @@
   "Return the domain of one number of a Box. Environments overstep their bounds, so these only weight volume."
   (setv bottom (if (> low (- VAST)) low (min -1 (- high 1)))
         top (if (< high VAST) high (max 1 (+ bottom 1))))
-  (unbounded (if (isinstance low int) (range bottom (+ top 1)) #(bottom top))))
+  (unbounded (if (isinstance low int) (range (int bottom) (+ (int top) 1)) #(bottom top))))
 
 
 (defn #^ list flattened [#^ Any observed #^ Any observation]

@@ -53,8 +53,8 @@
   plain)
 
 
-(defn #^ Space seen-space [#^ (get Sequence Mapping) situations]
-  "Return a space for `situations`. Numbers may leave the range seen, but named values may not."
+(defn #^ Space seen-space [#^ Any names #^ (get Sequence tuple) views]
+  "Return a space for the values in `views`. Numbers may leave the range seen, but named values may not."
   (defn #^ Any domain [#^ set values]
     (setv present (- values #{None})
           kinds (sfor value present (type value))
@@ -63,4 +63,4 @@
                  (and kinds (<= kinds #{int float})) (unbounded #((min present) (max present)))
                  True (or (sorted present :key str) ["none"])))
     (if (in None values) (optional spec (/ 1 (len (| values #{0 1})))) spec))
-  (space (dfor name (get situations 0) name (domain (sfor situation situations (get situation name))))))
+  (space (dfor [name values] (zip names (zip #* views)) name (domain (set values)))))

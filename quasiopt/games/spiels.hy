@@ -44,7 +44,8 @@
       (not (or (is seat None) (and (isinstance seat int) (<= 0 seat (- count 1)))))
         (raise (QoError f":seat must be from 0 to {(- count 1)}, or None for each in turn, not {seat !r}."))
       (!= (len self.opponents) (- count 1))
-        (raise (QoError f"{self.name} needs {(- count 1)} opponents, not {(len self.opponents)}."))))
+        (raise (QoError f"{self.name} needs {(- count 1)} opponents, not {(len self.opponents)}.")))
+    (setv self.views (.all-views self)))
 
   (defn #^ tuple legal [self #^ Any state]
     "Return the legal actions in `state`."
@@ -81,11 +82,13 @@
                                ((get table (- (.current-player state) seat)) state))))
     (.player-return state seat))
 
-  (defn #^ (| list None) all-situations [self]
-    "Return the situation at each turn in the game, or None if it has too many states to list."
+  (defn #^ (get list tuple) all-views [self]
+    "Return each view that any seat has in the game, or none if it has too many states to list."
     (setv states [(.new-initial-state self.game)])
     (for [state states]
       (.extend states (map state.child (.legal-actions state)))
       (when (> (len states) MOST-STATES)
-        (return None)))
-    (lfor state states :if (.is-player-node state) (self.situation state))))
+        (return [])))
+    (list (dict.fromkeys (gfor state states
+                               :if (.is-player-node state)
+                               #(#* (.values (self.situation state)) (.legal self state)))))))

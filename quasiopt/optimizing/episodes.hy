@@ -4,12 +4,11 @@
         contextlib [contextmanager]
         functools [cache]
         math [isfinite]
-        numbers [Integral]
         random
         threading [RLock]
         typing [Any NamedTuple]
         numpy :as np
-        quasiopt.support.errors [QoError listing]
+        quasiopt.support.errors [QoError listing suggestion]
         quasiopt.support.parallel [parallel-map]
         quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers mix shares]
         quasiopt.trees.spaces [Space]
@@ -22,11 +21,14 @@
 
 
 (defclass Arena []
-  "A game for one player. `seats` are the places that the player takes in turn on each deal."
+  "A game for one player. `seats` are the places that the player takes in turn on each deal.
+
+  A view is a situation's values and then its legal actions. `views` lists them all, if the game can."
   #^ str name
   #^ Space space
   #^ tuple actions
-  (setv #^ (get tuple #(int ...)) seats #(0))
+  (setv #^ (get tuple #(int ...)) seats #(0)
+        #^ (get Sequence tuple) views #())
 
   (defn #^ float play [self #^ Callable choose #^ int deal #^ int seat]
     "Return the result of one episode, in which `(choose situation legal-actions)` gives each action.
@@ -46,7 +48,7 @@
 
 
 (defclass Episode [NamedTuple]
-  "One episode. A view is a situation's values and then the legal actions. `slips` counts illegal choices."
+  "One episode. `slips` counts illegal choices."
   #^ Start start
   #^ (get list tuple) views
   #^ list actions
@@ -59,14 +61,17 @@
 
   (defn #^ None __init__ [self #^ Arena arena #^ Callable player #^ str [name "An opponent"]]
     (setv self.name name
-          self.ask (if (isinstance player Strategy) (asker player) player)
+          self.ask (if (isinstance player Strategy) (asker player arena) player)
           self.order (dfor [i action] (enumerate arena.actions) action i)
           self.actions arena.actions
           self.slips 0))
 
   (defn #^ Any choose [self #^ dict situation #^ tuple legal]
     "Return the player's action, drawn by its shares if it is a mix."
-    (setv answer (self.ask situation))
+    (.settle self (self.ask situation) legal))
+
+  (defn #^ Any settle [self #^ Any answer #^ tuple legal]
+    "Return the legal action that `answer` comes to."
     (when (and (in (type answer) #(str int)) (in answer legal))
       (return answer))
     (setv options (.options self answer legal))
@@ -104,18 +109,20 @@
 (defn #^ Callable coder [#^ Space space]
   "Return `space.encode`, made quicker for situations whose values recur."
   (setv coders (lfor v space #(v.name (if (= v.kind "real") v.code (cache v.code)))))
-  (fn [situation]
-    (try
-      (lfor [name code] coders (code (get situation name)))
-      (except [KeyError]
-        (.encode space situation)))))
+  (fn [situation] (lfor [name code] coders (code (get situation name)))))
 
 
-(defn #^ Callable asker [#^ Strategy strategy]
-  "Return the function from a situation to all that the leaf of `strategy` holds there."
+(defn #^ Callable asker [#^ Strategy strategy #^ Arena arena]
+  "Return the function from a situation to what the leaf of `strategy` holds there, or UNDEFINED outside its space."
+  (for [name strategy.space.names]
+    (when (not-in name arena.space)
+      (raise (QoError f"{strategy.name} uses {name !r}, which {arena.name} lacks. {(suggestion name arena.space.names)}"))))
   (setv encode (coder strategy.space)
         walk strategy.decider.walk)
-  (fn [situation] (. (walk strategy.root (encode situation)) action)))
+  (fn [situation]
+    (try
+      (. (walk strategy.root (encode situation)) action)
+      (except [QoError] UNDEFINED))))
 
 
 (defn #^ None seed-globals [#^ int seed]
@@ -184,7 +191,7 @@
 
 (defn #^ int whole [#^ str name #^ Any number #^ int least]
   "Return the option `name` as an int, if `number` is whole and at least `least`."
-  (when (not (and (or (isinstance number Integral) (and (isinstance number float) (.is-integer number)))
+  (when (not (and (or (isinstance number #(int np.integer)) (and (isinstance number float) (.is-integer number)))
                   (>= number least)))
     (raise (QoError f":{name} must be a whole number, {least :,} or more, not {number !r :.60}.")))
   (int number))

@@ -1,0 +1,148 @@
+"Each input as a tree that is true to it in the situations that play really visits."
+
+(import collections.abc [Callable Sequence]
+        itertools [product]
+        math [prod]
+        typing [Any]
+        numpy :as np
+        quasiopt.optimizing.episodes [Arena Chooser borrowed-globals]
+        quasiopt.optimizing.play-choices [choice-tree]
+        quasiopt.optimizing.play-ledgers [Ledger]
+        quasiopt.trees.actions [UNDEFINED likeliest mix shares]
+        quasiopt.trees.nodes [Node leaf]
+        quasiopt.trees.routing [route]
+        quasiopt.trees.sampling [situations-of]
+        quasiopt.trees.spaces [Space]
+        quasiopt.trees.strategies [Strategy]
+        quasiopt.trees.unifying [over]
+        quasiopt.trees.walks [leaves map-leaves])
+
+(setv MOST-SITUATIONS 20_000
+      ;; Up to this many views, a model is mended for every miss. Past it, only when the views have tripled.
+      FEW-VIEWS 4000
+      TIMES-ASKED 4
+      ;; An action that a random player takes less often than this is not counted as on offer.
+      LEAST-SHARE 0.03)
+
+
+(defn #^ np.ndarray all-cells [#^ Space space]
+  "Return every coded row of `space`, or none if there are too many."
+  (if (or (any (gfor v space (= v.kind "real")))
+          (> (prod (gfor v space (- v.high v.low -1))) MOST-SITUATIONS))
+      (np.empty #(0 (len space)))
+      (np.array (list (product #* (gfor v space [#* (range (int v.low) (+ (int v.high) 1))
+                                                 #* (if (is v.missing None) [] [NaN])])))
+                float)))
+
+
+(defclass Survey []
+  "The situations in which to ask the inputs: those `visited`, and then the rest of a small space.
+
+  An action counts as `legal` in a situation if it ever was."
+
+  (defn #^ None __init__ [self #^ Arena arena #^ Ledger ledger #^ np.random.Generator rng]
+    (setv #^ dict found {}
+          cells (all-cells arena.space))
+    (for [number (.tolist (.most-visited ledger MOST-SITUATIONS rng))]
+      (setv view (get ledger.views number))
+      (.update (get (.setdefault found (cut view -1) #(number (set))) 1) (get view -1)))
+    (setv unvisited (dfor [i situation] (enumerate (situations-of arena.space cells))
+                          :if (not-in (tuple (.values situation)) found)
+                          i situation)
+          numbers (lfor [number _] (.values found) number)
+          self.views (len ledger.views)
+          self.visited (len found)
+          self.codes (np.vstack [(get (.codes ledger) numbers) (get cells (list unvisited))])
+          self.situations [#* (map ledger.situation numbers) #* (.values unvisited)]
+          self.legal [#* (gfor [_ legal] (.values found) (tuple (gfor a arena.actions :if (in a legal) a)))
+                      #* (* [arena.actions] (len unvisited))])))
+
+
+(defclass Model []
+  "One input, with its `tree` on the arena's space and in the arena's names for actions."
+
+  (defn #^ None __init__ [self #^ Arena arena #^ str name #^ Callable player]
+    (setv self.arena arena
+          self.name name
+          self.chooser (Chooser arena player name)
+          self.random False
+          #^ Any self.tree None)
+    (when (and (isinstance player Strategy)
+               (all (gfor v player.space (= v.kind (. arena space [v.name] kind)))))
+      (setv self.tree (map-leaves (fn [old] (leaf (.translated self old.action)))
+                                  (. (over player arena.space) tree)))))
+
+  (defn #^ Any translated [self #^ Any action]
+    "Return a leaf's `action` in the arena's names."
+    (if (is action UNDEFINED)
+        action
+        (match (list (.items (.options self.chooser action self.arena.actions)))
+          [[only _]] only
+          several (mix several))))
+
+  (defn #^ list answers [self #^ Survey survey]
+    "Return what the input does in each situation of `survey`, or None where an unvisited one makes it fail."
+    (defn #^ Any answer [#^ int row]
+      (setv given (self.chooser.ask (dict (get survey.situations row))))
+      (if (is given UNDEFINED) given (.settle self.chooser given (get survey.legal row))))
+    (defn #^ Any attempt [#^ int row]
+      ;; A situation that play never reached may be one that cannot arise.
+      (try (answer row) (except [Exception] None)))
+    [#* (map answer (range survey.visited)) #* (map attempt (range survey.visited (len survey.codes)))])
+
+  (defn #^ bool allows? [self #^ Survey survey #^ list answers]
+    "Tell whether the tree can give each of `answers`."
+    (setv [ends places] (route (Strategy self.name self.arena.space self.tree) survey.codes)
+          possible (lfor end ends (dict (shares end.action))))
+    (all (gfor [place answer] (zip (.tolist places) answers) (or (is answer None) (in answer (get possible place))))))
+
+  (defn #^ None study [self #^ Survey survey #^ int seed]
+    "Make the tree anew, unless it already does as the input does throughout `survey`."
+    (with [(borrowed-globals seed)]
+      (setv asked [(.answers self survey)])
+      (when (and self.tree (.allows? self survey (get asked 0)))
+        (return))
+      (.append asked (.answers self survey))
+      (setv self.random (!= #* asked))
+      (when self.random
+        (.extend asked (gfor _ (range 2 TIMES-ASKED) (.answers self survey)))))
+    (setv rows (lfor [row answer] (enumerate (get asked 0)) :if (is-not answer None) row)
+          codes (get survey.codes rows)
+          labels (lfor answers asked (lfor row rows (get answers row)))
+          self.tree (if self.random
+                        (mixed-tree self.arena.space codes labels)
+                        (exact-tree self.arena.space codes (get labels 0))))))
+
+
+(defn #^ Node exact-tree [#^ Space space #^ np.ndarray codes #^ list answers]
+  "Return a tree that gives each of `answers`."
+  (setv kinds (dfor [i answer] (enumerate (dict.fromkeys answers)) answer i))
+  (choice-tree space codes (- 1.0 (get (np.eye (len kinds)) (lfor answer answers (get kinds answer))))
+               (np.ones (len codes)) 0.0 (list (map leaf kinds)) {}))
+
+
+(defn #^ Node mixed-tree [#^ Space space #^ np.ndarray codes #^ (get list list) askings]
+  "Return a tree with the mix of actions that several `askings` of a random player show."
+  (import quasiopt.optimizing.cuts [Scoresheet] quasiopt.optimizing.zones [find-zones zone-tree])
+  (setv kinds (dfor [i answer] (enumerate (dict.fromkeys (sum askings []))) answer i)
+        scores (np.mean (lfor answers askings (get (np.eye (len kinds)) (lfor answer answers (get kinds answer)))) 0))
+  (zone-tree space (find-zones (Scoresheet space codes scores {}) (np.arange (len codes)) 1 1)
+             (fn [zone] (mix (zip kinds (.mean (get scores zone.rows) 0))))))
+
+
+(defn #^ (get list Node) habits [#^ Model model]
+  "Return trees with no chance in them, that between them take every action that `model` offers.
+
+  The first takes its likeliest. Each leaf notes whom it is from."
+  (defn #^ list offers [#^ Any action]
+    (or (lfor [one share] (shares action) :if (>= share LEAST-SHARE) one) [(likeliest action)]))
+  (lfor nth (range (max (gfor end (leaves model.tree) (len (offers end.action)))))
+        (map-leaves (fn [end] (leaf (get (cut (offers end.action) (+ nth 1)) -1) :from model.name))
+                    model.tree :reduce True)))
+
+
+(defn #^ Node backed [#^ Node tree #^ (get Sequence Node) others]
+  "Return `tree`, going on as the first of `others` that has an action wherever it has none."
+  (for [other others]
+    (setv tree (map-leaves (fn [end [other other]] (if (is end.action UNDEFINED) other end)) tree)))
+  tree)

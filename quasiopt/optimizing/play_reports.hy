@@ -1,0 +1,49 @@
+"The account of an optimization by play."
+
+(import dataclasses [dataclass]
+        typing [NamedTuple]
+        quasiopt.optimizing.play-margins [Winnings]
+        quasiopt.support.reports [Grid Report])
+
+
+(defclass Round [NamedTuple]
+  "One change: the `episodes` spent by the end of its trial, and its `margin` over the combination before it."
+  #^ int episodes
+  #^ Winnings margin
+  #^ bool kept)
+
+
+(defclass [(dataclass :frozen True :repr False)] PlayReport [Report]
+  "What play made of the inputs. If nothing was `gained`, the result is the `best` input.
+
+  `winnings` and the `margins` over each input are those of the last combination, on `deals` that had no
+  part in making it. `shares` tells how many of the result's decisions are taken from each input, and
+  `fidelity` how many of an input's own decisions its tree allows, on those deals."
+  #^ str game
+  #^ bool gained
+  #^ str best
+  #^ Winnings winnings
+  #^ (get dict #(str Winnings)) margins
+  #^ (get dict #(str float)) shares
+  #^ (get dict #(str float)) fidelity
+  #^ (get dict #(str int)) slips
+  #^ (get list Round) rounds
+  #^ int deals
+  #^ int episodes
+
+  (defn #^ list describe [self]
+    (setv kept (sum (gfor one self.rounds one.kept)))
+    [(if self.gained
+         f"The combination beats every input in {self.game}. It wins {self.winnings} an episode."
+         f"Nothing was gained in {self.game}: no combination was shown to beat every input. The result is {self.best}.")
+     (Grid f"Margin of the {(if self.gained "" "last ")}combination on {self.deals :,} fresh deals"
+           ["over" "margin" "95% interval" "decisions taken from it"]
+           (lfor [name margin] (.items self.margins)
+                 [name margin.mean (.interval margin) f"{(get self.shares name) :.1%}"]))
+     f"{self.episodes :,} episodes were played. Changes kept: {kept} of {(len self.rounds)}."
+     #* (gfor [name share] (.items self.fidelity)
+              :if (< share (if (or self.gained (!= name self.best)) 0.99 1))
+              f"The tree made of {name} misses {(- 1 share) :.2%} of its decisions.")
+     #* (gfor [name count] (.items self.slips)
+              :if count
+              f"{name} had no legal action {count :,} times in the opening, and the nearest legal one was played.")]))
