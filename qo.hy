@@ -5,18 +5,33 @@ This is the front door: the public names and macros. Each name loads its module 
 (import importlib
         typing [Any])
 
-(require quasiopt.trees.macros [defstrategy])
+(require quasiopt.trees.macros [defstrategy]
+         quasiopt.productions.macros [defrule deffact defparam])
 
 (setv HOMES {
   "support.errors" "QoError LimitError"
   "support.limits" "limits"
   "trees.actions" "mix any-of UNDEFINED"
+  "trees.complexity" "level-complexity path-entropy complexity least-complexity greatest-complexity complexity-extremes complexity-estimate"
   "trees.deciding" "decide leaf-at"
   "trees.models" "to-sexp"
   "trees.reading" "read-strategy load-strategy load-strategies"
   "trees.spaces" "space rank optional unbounded"
   "trees.strategies" "Strategy leaf-count renamed"
-  "trees.writing" "save-strategy"})
+  "trees.writing" "save-strategy"
+  "productions.loading" "load-rules reload-rules"
+  "formulas.actions" "formula action-region"
+  "formulas.printing" "region range-text formula-sexp formula-latex"
+  "formulas.shortening" "shorten"
+  "tables.deciding" "decide-many"
+  "tables.reading" "read-table"
+  "modelling.probing" "probe"
+  "merging.simplifying" "simplify"
+  "merging.voting" "vote"
+  "games.arenas" "arena play-log"
+  "games.players" "poker-players"
+  "games.poker" "draw-poker"
+  "games.tournaments" "tournament"})
 
 (setv _HOME-OF (dfor [home names] (.items HOMES) name (.split names) (hy.mangle name) home)
       __all__ (list _HOME-OF))

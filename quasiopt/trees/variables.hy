@@ -56,7 +56,7 @@
 
   (defn #^ float above [self #^ float code]
     "Return the least code over `code`."
-    (if (= self.kind "real") (nextafter code inf) (+ code 1)))
+    (if (= self.kind "real") (+ (nextafter code inf) 0.0) (+ code 1)))
 
   (defn #^ float code [self #^ Any value]
     "Return the code of `value`, or refuse a value outside the space."
