@@ -1,0 +1,1 @@
+"Strategies, merges and rule sets as SVG."

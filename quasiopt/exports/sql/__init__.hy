@@ -1,0 +1,1 @@
+"A strategy as one SQL expression, for SQLite and DuckDB."
