@@ -1,15 +1,81 @@
 "An ensemble as one tree."
 
-(import quasiopt.support.limits [Meter]
-        quasiopt.trees.combiners [combine]
-        quasiopt.trees.joins [join]
+(import collections.abc [Callable Sequence]
+        functools [partial]
+        numpy :as np
+        quasiopt.support.collector [uncollected]
+        quasiopt.support.limits [Meter]
+        quasiopt.trees.cells [Cells tree-of]
+        quasiopt.trees.combiners [distinct-rows]
+        quasiopt.trees.diagrams [HIGH LEAF LOW TEST Workshop]
         quasiopt.trees.nodes [Ensemble Node leaf]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.walks [SMALLER-TREE])
+        quasiopt.trees.tallies [Tally tally])
+
+(setv STAY-AN-ENSEMBLE (+ "As an ensemble it still decides, saves and exports, and "
+                          "(simplify s :max-leaves n) gives one small tree that is close to it."))
 
 
 (defn #^ Node expand [#^ Ensemble root #^ Space space]
   "Return the canonical tree that acts as the ensemble `root` does."
-  (join space root.children
-        (fn [leaves] (leaf (combine root.combiner (lfor one leaves one.action))))
-        (Meter "Expanding the ensemble" SMALLER-TREE)))
+  (merged space root.children (partial tally root.combiner)
+          (Meter f"The exact merge of {(len root.children) :,} trees" STAY-AN-ENSEMBLE)))
+
+
+(defn #^ Node merged [#^ Space space #^ (get Sequence Node) roots #^ (get Callable #([list] Tally)) tally-of
+                      #^ Meter meter]
+  "Return the canonical tree of a tally of `roots`, made by `tally-of` from the actions of their leaves.
+
+  The trees come in one at a time, and situations whose tallies are equal so far share a leaf."
+  (setv cells (Cells space roots)
+        [diagrams leaves] (zip #* (map cells.diagram roots))
+        count (tally-of (lfor own leaves (lfor one own one.action)))
+        shop (Workshop cells.owners meter)
+        states (.start count 1)
+        rows (np.array [[LEAF 0 0]] np.int32))
+  (for [[member diagram] (enumerate diagrams)]
+    (setv rows (.rows shop (.load shop (paired rows diagram shop.pairing)))
+          [ends before places] (leaf-pairs rows shop.pairing))
+    (.allow shop (/ (* (len ends) (. states [0] nbytes)) 8))
+    (setv states (get states before))
+    (.add count states member places)
+    (.settle count states (+ member 1))
+    (setv [states values] (distinct-rows states))
+    (set-leaves rows ends values))
+  (setv [actions places] (.outcomes count states))
+  (set-leaves rows ends (get places values))
+  (setv rows (.rows shop (.load shop rows)))
+  (when (> (len rows) meter.limits.nodes)
+    (.stop meter "nodes" meter.limits.nodes))
+  (with [(uncollected)]
+    (setv nodes (lfor [test low high] (.tolist rows)
+                      (if (= test LEAF) (leaf (get actions low)) #((get cells.tests test) low high))))
+    (return (tree-of (- (len nodes) 1) nodes.__getitem__ meter))))
+
+
+(defn #^ np.ndarray paired [#^ np.ndarray a #^ np.ndarray b #^ int pairing]
+  "Return the diagram that has `a` and `b` on the two sides of the test `pairing`.
+
+  That test comes after all others, so in canonical form it sinks to join each leaf of `a` to one of `b`."
+  (setv shifted (+ b (* (!= (get b #(... [TEST])) LEAF) [0 (len a) (len a)]))
+        root [pairing (- (len a) 1) (+ (len a) (len b) -1)])
+  (np.ascontiguousarray (np.vstack [a shifted root]) np.int32))
+
+
+(defn #^ tuple leaf-pairs [#^ np.ndarray rows #^ int pairing]
+  "Return the places of the `rows` that end a pathway, and the two values that each joins.
+
+  Where the values are equal the pair has merged into a plain leaf."
+  (setv [tests lows highs] rows.T
+        inner (& (!= tests LEAF) (!= tests pairing))
+        reached (= (np.arange (len rows)) (- (len rows) 1))
+        (get reached (get rows #(inner (slice LOW None)))) True
+        ends (np.flatnonzero (& reached (bnot inner))))
+  #(ends #* (gfor side [lows highs] (get lows (np.where (= (get tests ends) LEAF) ends (get side ends))))))
+
+
+(defn #^ None set-leaves [#^ np.ndarray rows #^ np.ndarray ends #^ np.ndarray values]
+  "Make the `rows` at `ends` leaves with these `values`."
+  (setv (get rows #(ends TEST)) LEAF
+        (get rows #(ends LOW)) values
+        (get rows #(ends HIGH)) values))

@@ -53,12 +53,12 @@
 (defn [(pytest.mark.parametrize
          "text, message"
          [#("total (act 1)" "no combiner")
-          #("(vote :start (1)) (act 1)" "takes no options")
+          #("(vote :start 1) (act 1)" "takes no options")
           #("(sum :lnik exp) (act 1)" "Did you mean 'link'")
           #("(sum :precision 16) (act 1)" "32 or 64")
-          #("(sum :classes (a b c)) (act 1)" "one score for each")
+          #("(sum :classes (vector a b c)) (act 1)" "one score for each")
           #("sum (act fold)" "must all be numbers")
-          #("(sum :start (0 0)) (act 1)" "take turns")])]
+          #("(sum :start (vector 0 0)) (act 1)" "take turns")])]
   test-a-bad-ensemble-is-refused [text message]
   (with [(pytest.raises QoError :match message)]
     ((read-strategy f"(strategy s (space (x int 0 1)) (ensemble {text}))") {"x" 0})))

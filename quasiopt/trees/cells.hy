@@ -1,0 +1,136 @@
+"The cells into which some trees cut a space, and the way between those trees and diagrams."
+
+(import collections.abc [Callable Generator Iterable Sequence]
+        functools [reduce]
+        itertools [accumulate]
+        typing [Any NamedTuple]
+        numpy :as np
+        quasiopt.support.limits [Meter]
+        quasiopt.support.recursion [unwind]
+        quasiopt.trees.diagrams [LEAF]
+        quasiopt.trees.joins [cells]
+        quasiopt.trees.nodes [Leaf Node reduced-split]
+        quasiopt.trees.spaces [Space]
+        quasiopt.trees.spans [NOTHING ONLY-MISSING Span hull meet]
+        quasiopt.trees.variables [Variable]
+        quasiopt.trees.walks [postorder])
+
+
+(defclass Question [NamedTuple]
+  "Two sides of one variable. From its first cell up, the side changes at each of the `tests`."
+  #^ Variable variable
+  #^ (get tuple #(int ...)) tests
+  #^ Span low
+  #^ Span high)
+
+
+(defn #^ (get list Span) cut-up [#^ Variable variable #^ (get Iterable (get Sequence Span)) shapes]
+  "Return the cells that splits of these `shapes` make. The missing value is a cell, and comes first.
+
+  A one-of's cells are so ordered that the groups of the earlier shapes lie together."
+  (setv whole variable.whole)
+  (when variable.ordered
+    (setv points (sorted (sfor shape shapes span shape :if (< span.low span.high) span.high)))
+    (return [#* (if whole.bits [ONLY-MISSING] [])
+             #* (gfor [low high] (zip [whole.low #* points] points) (Span low high 0))]))
+  (setv #^ dict alike {})
+  (for [[span places] (cells variable (list shapes))]
+    (setv (get alike places) (hull span (.get alike places NOTHING))))
+  (lfor places (sorted alike) (get alike places)))
+
+
+(defclass Cells []
+  "The cells of each variable that the trees `roots` split, and a numbered test between each two."
+
+  (defn #^ None __init__ [self #^ Space space #^ (get Sequence Node) roots]
+    (setv self.orders (dfor root roots root (postorder root))
+          #^ dict self.shapes (dfor variable space variable {})
+          #^ dict self.cells {}
+          #^ dict self.first {}
+          #^ (get list Question) self.tests []
+          #^ dict self.chains {}
+          owners [])
+    (for [order (.values self.orders)
+          node (reversed order)
+          :if node.children]
+      (setv (get self.shapes node.variable node.spans) None))
+    (for [[variable shapes] (.items self.shapes)
+          :if shapes]
+      (setv spans (cut-up variable shapes)
+            (get self.cells variable) spans
+            (get self.first variable) (len self.tests))
+      (for [[low high] (zip (accumulate (cut spans -1) hull)
+                            (reversed (list (accumulate (cut spans None 0 -1) hull))))]
+        (.append owners (len self.cells))
+        (.append self.tests (Question variable #((len self.tests)) low high))))
+    (setv self.owners (np.array owners np.int32)
+          self.test-at (dfor [i test] (enumerate self.tests) #(test.variable test.low.high) i)))
+
+  (defn #^ Question question [self #^ Variable variable #^ Span side]
+    "Return the question that parts `side`, a union of cells, from the rest of `variable`."
+    (setv spans (get self.cells variable)
+          inside (lfor span spans (bool (meet span side))))
+    (Question variable
+              (tuple (gfor i (range (- (len spans) 1)) :if (!= (get inside i) (get inside (+ i 1)))
+                           (+ (get self.first variable) i)))
+              #* (gfor wanted [(get inside 0) (not (get inside 0))]
+                       (reduce hull (gfor [span flag] (zip spans inside) :if (= flag wanted) span) NOTHING))))
+
+  (defn #^ (get list (get tuple #(int int))) chain [self #^ Variable variable #^ (get Sequence Span) spans]
+    "Return a split as runs of cells, the last first: the test that ends each run, and its branch."
+    (setv first (get self.first variable))
+    (sorted (if variable.ordered
+                (+ (lfor [i span] (enumerate spans) :if span.bits #(first i))
+                   (lfor [i span] (enumerate spans) :if (< span.low span.high)
+                         #((if (= span.high variable.whole.high) (len self.tests) (get self.test-at #(variable span.high)))
+                           i)))
+                (lfor [place cell] (enumerate (get self.cells variable))
+                      [i span] (enumerate spans)
+                      :if (& cell.bits span.bits)
+                      #((+ first place) i)))
+            :reverse True))
+
+  (defn #^ (get tuple #(np.ndarray list)) diagram [self #^ Node root]
+    "Return the diagram of `root`, one of the roots, and the leaves that its values stand for."
+    (setv #^ list rows []
+          #^ list leaves []
+          #^ dict places {})
+    (for [node (get self.orders root)]
+      (if node.children
+          (do (setv shape #(node.variable node.spans)
+                    [[_ last] #* runs] (or (.get self.chains shape) (.setdefault self.chains shape (.chain self #* shape)))
+                    place (get places (get node.children last)))
+              (for [[test branch] runs]
+                (.append rows #(test (get places (get node.children branch)) place))
+                (setv place (- (len rows) 1))))
+          (do (setv place (len rows))
+              (.append rows #(LEAF (len leaves) (len leaves)))
+              (.append leaves node)))
+      (setv (get places node) place))
+    #((np.array (cut rows (+ place 1)) np.int32) leaves)))
+
+
+(defn #^ Node tree-of [#^ int root #^ (get Callable #([int] Any)) look #^ Meter meter]
+  "Return the tree under `root`, where `(look node)` is a leaf, or a question and its two nodes.
+
+  Questions on one variable that follow each other become one split."
+  (defn #^ Generator step [#^ int node]
+    (setv found (look node))
+    (when (isinstance found Leaf)
+      (return found))
+    (setv [top low high] found
+          variable top.variable
+          waiting [#(top.high high) #(top.low low)]
+          #^ list branches [])
+    (while waiting
+      (setv [open part] (.pop waiting)
+            found (look part))
+      (if (or (isinstance found Leaf) (is-not (. found [0] variable) variable))
+          (.append branches #(open (yield part)))
+          (for [[side child] [#((. found [0] high) (get found 2)) #((. found [0] low) (get found 1))]
+                :setv rest (meet open side)
+                :if rest]
+            (.append waiting #(rest child)))))
+    (.spend meter (len branches))
+    (return (reduced-split variable (sorted branches :key (fn [branch] (. branch [0] low))))))
+  (unwind step root))
