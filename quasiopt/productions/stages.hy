@@ -6,9 +6,9 @@
 (setv STAGES
   {"merge" "variable kind level low high inputs nodes level-nodes repeats sources weight probability
             change quality-change"
-   "select" ""
+   "select" "best-input share support votes example"
    "prune" "variable share"
-   "credit" ""})
+   "credit" "tolerance view variable members overall cuts classes"})
 
 
 (defn #^ (get frozenset str) facts-of [#^ str stage]
