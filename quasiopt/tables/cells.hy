@@ -6,11 +6,7 @@
         unicodedata [normalize]
         quasiopt.support.errors [QoError])
 
-;; A leading zero or a sixteenth digit marks a code, such as 007, which a number would not keep.
-(setv WHOLE r"[-+]?(?:0|[1-9][0-9]{0,14})"
-      PLAIN-NUMBER (+ WHOLE r"|[-+]?(?:(?:0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|"
-                      WHOLE r"[eE][-+]?[0-9]+")
-      ;; These mean "no value" among numbers. Among words, NA may well be North America.
+(setv ;; These mean "no value" among numbers. Among words, NA may well be North America.
       NO-VALUE (frozenset ["" "-" "?" "na" "n/a" "#n/a" "nan" "null" "none"])
       TRUTHS {"true" True "false" False}
       SPELLINGS (dfor [point groups] [#("." ", '’") #("," ". '’")]
@@ -57,17 +53,32 @@
       cell))
 
 
+(defn #^ str plain-pattern [#^ str point]
+  "Return a regular expression for the numbers that need no thought, with this decimal `point`."
+  (+ r"[-+]?(?:0|[1-9][0-9]{0,14})(?:[" point r"][0-9]*)?(?:[eE][-+]?[0-9]{1,2})?"))
+
+
 (defn #^ (| list None) numbers [#^ Sequence texts #^ str points]
   "Return the numbers that all the `texts` of a column spell, or None if they do not.
 
-  `points` holds the decimal marks that the file may use. The column must settle which it does."
+  `points` holds the decimal marks that the file may use, its usual one first. A column that
+  reads two ways takes the usual mark, unless that would make the other a thousands mark."
   (setv filled (lfor text texts :if (not (no-value? text)) text)
         readings (lfor point points
-                       :if (and filled (not (any (gfor text filled (or (code? text) (is (number text point) None))))))
+                       :if (and filled (all (gfor text filled (not (or (is (number text point) None) (code? text))))))
                        (lfor text texts (if (no-value? text) None (number text point)))))
   (when (> (len readings) 1)
     (for [[text one other] (zip texts #* readings)]
-      (when (!= one other)
-        (raise (QoError (+ f"{text !r} could be {one} or {other}. Say which mark is the decimal one, with "
-                           "(read-table path :decimal \",\") or :decimal \".\"."))))))
+      (when (and (!= one other) (not-in (get points 0) text))
+        (raise (QoError (+ f"{text !r} could be {one} or {other}. Name the decimal mark, "
+                           "as in (read-table path :decimal \".\")."))))))
   (next (iter readings) None))
+
+
+(defn #^ list twins [#^ Sequence values]
+  "Return the first two texts among `values` that differ only in case or a final stop, if any do."
+  (setv #^ dict seen {})
+  (for [value values]
+    (when (and (isinstance value str) (!= (.setdefault seen (.rstrip (folded value) ".") value) value))
+      (return [(get seen (.rstrip (folded value) ".")) value])))
+  [])

@@ -18,10 +18,13 @@
 
 
 (defclass Column []
-  "The cells of one column. `kind` is that of its variable, where the source tells it."
+  "The cells of one column. `kind` is that of its variable, where the source tells it.
 
-  (defn #^ None __init__ [self #^ (| np.ndarray Labels) cells #^ (| str None) [kind None]]
+  A `doubt` says why the cells cannot be trusted. It is an error only if the column is used."
+
+  (defn #^ None __init__ [self #^ (| np.ndarray Labels) cells #^ (| str None) [kind None] #^ str [doubt ""]]
     (setv self.cells cells
+          self.doubt doubt
           self.numeric (and (isinstance cells np.ndarray) (in cells.dtype.kind "iuf"))
           self.kind (or kind (cond
                                (not self.numeric) "one-of"
@@ -131,7 +134,10 @@
 
   (defn #^ Column column [self #^ Any name]
     "Return the column `name`."
-    (get self.columns (.name-of self name)))
+    (setv found (get self.columns (.name-of self name)))
+    (when found.doubt
+      (raise (QoError f"{self.source}, column {name !r}: {found.doubt}")))
+    found)
 
   (defn #^ (get list dict) rows [self]
     "Return each row as a dict of plain values, with None where a cell is empty."
@@ -140,5 +146,5 @@
   (defn #^ str where [self #^ Any index]
     "Return the words for the row at `index`, to start a message."
     (if self.source
-        f"{self.source}, row {(+ index 1)} under the header"
+        f"{self.source}, data row {(+ index 1)}"
         f"Row {(+ index 1)} (index {index})")))

@@ -8,11 +8,25 @@
         quasiopt.tables.columns [Column Labels Table objects])
 
 
-(defn #^ Table read-table [#^ Any source #^ (| (get Sequence str) None) [names None]]
-  "Return `source` as a table."
+(defn #^ Table read-table [#^ Any source #^ (| (get Sequence str) None) [names None] *
+                           #^ (| str None) [separator None] #^ (| str None) [decimal None]
+                           #^ str [encoding "utf-8"] #^ (| int None) [skip None]
+                           #^ (| str None) [sheet None] #^ bool [text False]]
+  "Return `source` as a table: a path, a data frame, a dict of columns or a list of dicts.
+
+  A 2-D array or a list of rows needs the `names` of its columns. Whatever takes a table calls
+  this itself, so call it only to settle what a file leaves open: its `separator`, its `decimal`
+  mark, its `encoding` (\"latin-1\" or \"utf-16\"), how many filled rows to `skip` above the
+  header, or the `sheet` of a workbook. With `text`, no cell of such a file becomes a number."
+  (when (not-in decimal #(None "." ","))
+    (raise (QoError f"The decimal mark is \".\" or \",\", not {decimal !r}.")))
+  (when (not (or (is skip None) (and (isinstance skip int) (>= skip 0))))
+    (raise (QoError f":skip is a number of rows, not {skip !r}.")))
   (cond
     (isinstance source Table) source
-    (isinstance source #(str os.PathLike)) (hy.I.quasiopt/tables/files.read-file source)
+    (isinstance source #(str os.PathLike))
+      (do (import quasiopt.tables.files [Layout read-file])
+          (read-file source (Layout separator decimal encoding skip sheet text)))
     (isinstance source Mapping) (table-of (.items source))
     (hasattr source "column_names") (table-of (gfor name source.column-names #(name (.to-pylist (get source name)))))
     (hasattr source "collect_schema") (frame-table (.collect (.lazy source)))
@@ -27,9 +41,9 @@
   (QoError f"Expected a table (a path, a data frame, a dict of columns or a list of dicts), not {source !r :.80}."))
 
 
-(defn #^ Table table-of [#^ Iterable pairs]
+(defn #^ Table table-of [#^ Iterable pairs #^ str [source ""]]
   "Return the table of these pairs of a name and its cells."
-  (Table (dfor [name cells] pairs (str name) (column-of name cells))))
+  (Table (dfor [name cells] pairs (str name) (column-of name cells)) source))
 
 
 (defn #^ Table frame-table [#^ Any frame]
@@ -73,9 +87,10 @@
   (cond
     (or (isinstance cells #(str bytes Mapping)) (not (isinstance cells Iterable)) (= (getattr cells "ndim" 1) 0))
       (raise (QoError f"Column {name !r} must be a list or array of cells, not {cells !r :.80}."))
-    (isinstance cells np.ma.MaskedArray) (listed-column (.tolist cells))
+    (and (isinstance cells np.ma.MaskedArray) (not-in cells.dtype.kind "Mm")) (listed-column (.tolist cells))
+    (isinstance cells np.ma.MaskedArray) (array-column (.filled cells (cells.dtype.type "NaT")))
     (isinstance cells np.ndarray) (array-column (np.asarray cells))
-    (hasattr (getattr cells "dtype" None) "categories") (categorical-column cells.cat)
+    (hasattr (getattr cells "dtype" None) "categories") (categorical-column (getattr cells "cat" cells))
     (hasattr cells "to_numpy") (series-column cells)
     True (listed-column (list cells))))
 
@@ -99,7 +114,7 @@
 (defn #^ Column categorical-column [#^ Any categorical]
   "Return the column of a pandas categorical, which is a rank if it is ordered."
   (setv values [#* (. (array-column (.to-numpy categorical.categories)) (plain)) None])
-  (Column (Labels values (% (.to-numpy categorical.codes np.intp) (len values)))
+  (Column (Labels values (% (np.asarray categorical.codes np.intp) (len values)))
           (if categorical.ordered "rank" "one-of")))
 
 

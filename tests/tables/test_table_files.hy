@@ -1,0 +1,129 @@
+"A file as people save it reads as the clean one does, or is refused for a cause that the message names."
+
+(import gzip
+        json
+        pytest
+        quasiopt.support.errors [QoError]
+        quasiopt.tables.coding [encode infer-space]
+        quasiopt.tables.reading [read-table]
+        quasiopt.trees.spaces [space])
+
+(setv CLEAN "strength,pot,table mood,suited,action\n10,20.5,calm,yes,fold\n55,,café,no,call\n-3,1300.75,NA,yes,raise\n"
+      ROWS [{"strength" 10 "pot" 20.5 "table mood" "calm" "suited" "yes" "action" "fold"}
+            {"strength" 55 "pot" None "table mood" "café" "suited" "no" "action" "call"}
+            {"strength" -3 "pot" 1300.75 "table mood" "NA" "suited" "yes" "action" "raise"}]
+      GERMAN (.replace (.replace CLEAN "," ";") "." ",")
+      SAVED {"clean" CLEAN
+             "tabs" (.replace CLEAN "," "\t")
+             "semicolons" (.replace CLEAN "," ";")
+             "decimal commas" GERMAN
+             "thousands points" (.replace GERMAN "1300" "1.300")
+             "thousands commas" (.replace CLEAN "1300.75" "\"1,300.75\"")
+             "byte-order mark" (+ "\ufeff" CLEAN)
+             "crlf" (.replace CLEAN "\n" "\r\n")
+             "mixed line ends" (.replace CLEAN "\n" "\r\n" 2)
+             "blank rows" (+ (.replace CLEAN "fold\n" "fold\n\n,,,,\n  \n") ",,,,\n\n")
+             "title" (+ "Friday's game\n\n" CLEAN)
+             "padded title" (+ "Friday's game,,,,\n,,,,\n" CLEAN)
+             "stray spaces" (.replace CLEAN "," " , ")
+             "spelt gaps" (.replace CLEAN "55,," "55,n/a,")
+             "trailing separator" (.replace CLEAN "\n" ",\n")
+             "separate accents" (.replace CLEAN "é" "e\u0301")
+             "typographic minus" (.replace CLEAN "-3" "−3")
+             "all at once" (+ "\ufeffFriday\r\n\r\n" (.replace (.replace GERMAN ";" "; ") "\n" "\r\n\r\n"))})
+
+
+(defn saved [folder text [name "log.csv"] [encoding "utf-8"]]
+  (.write-bytes (/ folder name) (.encode text encoding))
+  (/ folder name))
+
+
+(defn same? [rows]
+  "Tell whether `rows` are the clean ones, with the same types."
+  (= (repr rows) (repr ROWS)))
+
+
+(defn [(pytest.mark.parametrize "form" SAVED)] test-saved-forms [tmp-path form]
+  (assert (same? (.rows (read-table (saved tmp-path (get SAVED form)))))))
+
+
+(defn test-other-formats [tmp-path]
+  (import openpyxl polars)
+  (.write-bytes (/ tmp-path "log.csv.GZ") (gzip.compress (.encode CLEAN)))
+  (.write-parquet (polars.DataFrame ROWS) (/ tmp-path "log.parquet"))
+  (saved tmp-path (.join "\n\n" (map json.dumps ROWS)) "log.jsonl")
+  (saved tmp-path (json.dumps ROWS) "log.json")
+  (setv book (openpyxl.Workbook))
+  (for [row [["Friday's game"] [] (list (get ROWS 0)) #* (gfor row ROWS (list (.values row)))]]
+    (.append book.active row))
+  (.append (.create-sheet book "other") ["x"])
+  (.save book (/ tmp-path "log.xlsx"))
+  (for [file (.iterdir tmp-path)]
+    (assert (same? (.rows (read-table file))) file))
+  (assert (in "'Sheet' was read" (. (read-table (/ tmp-path "log.xlsx")) notes [0])))
+  (assert (= (list (read-table (/ tmp-path "log.xlsx") :sheet "other")) ["x"])))
+
+
+(defn test-what-is-left-out-is-told [tmp-path]
+  (setv notes (.join " " (. (read-table (saved tmp-path "My log\n,a,b\n0,1,fold\n,,\n1,2,Fold\n")) notes)))
+  (for [told ["'My log'" "Blank rows left out: 1" "first column has no name" "'fold' and 'Fold'"]]
+    (assert (in told notes))))
+
+
+(defn test-column-names-match-in-any-case [tmp-path]
+  (setv wanted (infer-space ROWS)
+        shouted (.replace CLEAN "strength,pot,table mood" "STRENGTH,Pot,Table_Mood"))
+  (assert (= (str (encode (saved tmp-path shouted) wanted)) (str (encode ROWS wanted)))))
+
+
+(defn test-codes-and-truths-keep-their-meaning [tmp-path]
+  (setv file (saved tmp-path "zip,id,ok,n\n007,12345678901234567,TRUE,1\n10,2,false,2\n"))
+  (assert (= (get (.rows (read-table file)) 0) {"zip" "007" "id" "12345678901234567" "ok" True "n" 1}))
+  (assert (= (.tolist (encode file (space {"zip" (range 11) "n" ["2" "1"] "ok" ["false" "true"]})))
+             [[7 1 1] [10 0 0]])))
+
+
+(defn [(pytest.mark.parametrize "text, cause"
+         [#("" "is empty")
+          #("a,b\n" "has no rows")
+          #("1,2\n3,4\n" "should name the columns")
+          #("a,a\n1,2\n" "two columns called 'a'")
+          #("a,b,c\n1,2,3\n4,5\n" "row 2: the row ends before the column 'c'")
+          #("a,b\n1,2\n3,4,5\n" "row 2: cell 3 has no column name")
+          (pytest.param (+ "a,b\n" (* "1,2\n" 30000) "1,2,3\n") "row 30001: cell 3" :id "late")
+          #("a,b\n1,\"x\n2,y\n3,z\n" "never closed")
+          #("a,b\n1.5,x\n#DIV/0!,y\n2.5,z\n" "row 2: column 'a' holds numbers, but this cell is '#DIV/0!'")
+          #("a,b\n\"1,234\",x\n" "could be 1234 or 1.234")
+          #("a;b;c\n1.234;2,5;x\n" "could be 1234 or 1.234")
+          #("a;b\n1,5;2,5\n3,5;4,5\n" "at its commas or at its semicolons")])]
+  test-refusals [tmp-path text cause]
+  (with [(pytest.raises QoError :match cause)]
+    (infer-space (saved tmp-path text))))
+
+
+(defn test-options-settle-what-is-ambiguous [tmp-path]
+  (assert (= (.rows (read-table (saved tmp-path "a;b\n1,5;2,500\n") :separator ";")) [{"a" 1.5 "b" 2.5}]))
+  (assert (= (.rows (read-table (saved tmp-path "a,b\n\"1,234\",x\n") :decimal ".")) [{"a" 1234 "b" "x"}]))
+  (assert (= (.rows (read-table (saved tmp-path "x,y\na,2020\n1,2\n") :skip 1)) [{"a" 1 "2020" 2}]))
+  (for [encoding ["latin-1" "utf-16"]]
+    (setv file (saved tmp-path CLEAN :encoding encoding))
+    (with [(pytest.raises QoError :match "not UTF-8")]
+      (read-table file))
+    (assert (same? (.rows (read-table file :encoding encoding))))))
+
+
+(defn test-a-path-is-only-a-path [tmp-path]
+  (saved tmp-path "a,b\n9,9\n" "log1.csv")
+  (.mkdir (/ tmp-path "a=1"))
+  (for [name ["log[1].csv" "log?.csv" "log*.csv" "it's.csv" "a=1/log.csv"]]
+    (assert (same? (.rows (read-table (saved tmp-path CLEAN name)))) name))
+  (with [(pytest.raises QoError :match "Rename it")]
+    (read-table (saved tmp-path CLEAN "lo\\g[1].csv")))
+  (with [(pytest.raises QoError :match "No such file")]
+    (read-table (/ tmp-path "*.csv"))))
+
+
+(defn [(pytest.mark.parametrize "name" ["log.parquet" "log.xlsx" "log.jsonl" "log.csv.gz"])]
+  test-a-damaged-file-is-refused [tmp-path name]
+  (with [(pytest.raises QoError :match "Cannot read")]
+    (read-table (saved tmp-path CLEAN name))))
