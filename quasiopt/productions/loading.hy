@@ -177,6 +177,10 @@
   #^ dict parameters
   #^ dict texts
 
+  (defn #^ (get set str) chosen [self]
+    "Return the Python names of the parameters that were set from outside the files."
+    (.union (set (map hy.mangle self.parameters)) #* (gfor part self.parts :if (isinstance part Recipe) (.chosen part))))
+
   (defn #^ RuleSet cook [self]
     "Return the rule set, with all of its names checked."
     (setv builder (Builder self.texts {}))

@@ -99,7 +99,9 @@
   #^ (get list Firing) firings
   #^ RuleSet _rules
   #^ Facts _facts
+  ;; Each term that the rules were tried on, and the number of firings before it.
   #^ list _states
+  #^ (get list int) _marks
 
   (defn [property] #^ (get dict #(str Any)) derived [self]
     "The derived facts that the rules read, by name, in the order in which they were found."
@@ -126,7 +128,7 @@
   (setv given (if (isinstance facts #(dict (type None)))
                   (dfor [name value] (.items (or facts {})) (python-name name) value)
                   facts)
-        done (Rewriting stage term term [] rules (Facts plan.facts given term) [term]))
+        done (Rewriting stage term term [] rules (Facts plan.facts given term) [term] [0]))
   (when plan.rules
     (setv most (or (.get rules.parameters "most-firings")
                    (+ BASE-FIRINGS (* FIRINGS-AN-ITEM (len (or (items-of term) #())))))
@@ -141,11 +143,10 @@
 
 (defn #^ bool step [#^ Rewriting done #^ Plan plan #^ (| Callable None) check #^ float most]
   "Let the first rule that applies change the term, and tell whether there was one."
-  (setv items (items-of done.term)
-        head (and items (get items 0)))
+  (setv items (items-of done.term))
   (for [linked plan.rules]
     (setv rule linked.definition)
-    (when (or (is rule.head None) (and (isinstance head str) (= rule.head head)))
+    (when (.heads? rule items)
       (try
         (setv matcher (.bound linked done._facts)
               [term firings] (if rule.reach (sweep rule matcher items most) (fire rule matcher done.term)))
@@ -156,6 +157,7 @@
         (when (or rule.reach (changes? done.term term))
           (.extend done.firings firings)
           (.append done._states term)
+          (.append done._marks (len done.firings))
           (setv done.term term)
           (return True)))))
   False)

@@ -9,6 +9,7 @@
         typing [Any NamedTuple]
         quasiopt.productions.prelude [PRELUDE]
         quasiopt.productions.stages [facts-of]
+        quasiopt.productions.terms [items-of]
         quasiopt.support.errors [QoError suggestion]
         quasiopt.support.reports [Grid Report])
 
@@ -66,7 +67,13 @@
   #^ float priority
   #^ (| str None) head
   #^ int reach
-  #^ (get tuple #(Example ...)) examples)
+  #^ (get tuple #(Example ...)) examples
+
+  (defn #^ bool heads? [self #^ Any term]
+    "Tell whether `term` starts as this rule needs. If not, the facts that the rule reads may make no sense."
+    (or (is self.head None)
+        (let [items (items-of term)]
+          (and (is-not items None) (> (len items) 0) (isinstance (get items 0) str) (= (get items 0) self.head))))))
 
 
 (defclass Linked [NamedTuple]

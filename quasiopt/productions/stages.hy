@@ -7,7 +7,7 @@
   {"merge" "variable kind level low high inputs nodes level-nodes repeats sources weight probability
             change quality-change"
    "select" "best-input share support votes example"
-   "prune" "variable share"
+   "prune" "leaves size"
    "credit" "tolerance view variable members overall cuts classes"})
 
 

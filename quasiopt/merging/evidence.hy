@@ -1,0 +1,95 @@
+"Sample situations for a merge, and the quality of the inputs' actions in them."
+
+(import collections.abc [Callable Sequence]
+        copy [copy]
+        functools [cached-property]
+        typing [Any]
+        numpy :as np
+        quasiopt.merging.critics [Cases Critic Population]
+        quasiopt.support.errors [QoError]
+        quasiopt.trees.actions [UNDEFINED likeliest tagged]
+        quasiopt.trees.nodes [Leaf]
+        quasiopt.trees.routing [route]
+        quasiopt.trees.strategies [Strategy])
+
+
+(defclass Evidence []
+  "At most `samples` situations, by volume or from the table `situations`, judged by `critic` if there is one."
+
+  (defn #^ None __init__ [self #^ (get Sequence Strategy) inputs #^ (| Callable None) critic #^ Any situations
+                          #^ int samples #^ Any seed]
+    (when (not (and (isinstance samples int) (> samples 0)))
+      (raise (QoError f"The number of samples must be a whole number above 0, not {samples !r}.")))
+    (setv self.inputs inputs
+          self.population (Population (. inputs [0] space) situations)
+          self.real (is-not situations None)
+          self.critic (if (is critic None) None (Critic critic))
+          self.samples samples
+          self.seed seed
+          #^ dict self.scores {}
+          #^ dict self.known {}))
+
+  (defn [cached-property] #^ Cases cases [self]
+    (.draw self.population self.samples (np.random.default-rng self.seed)))
+
+  (defn [cached-property] #^ "Evidence" fresh [self]
+    "Evidence from another draw, on which to judge what rules made of this one."
+    (setv other (copy self)
+          other.seed [self.seed 1]
+          other.scores {})
+    (for [name ["cases" "reached"]]
+      (.pop (vars other) name None))
+    (setv other.known {})
+    other)
+
+  (defn [cached-property] #^ (get list np.ndarray) reached [self]
+    "The leaf of each input in each case."
+    (lfor strategy self.inputs (leaves-at strategy self.cases.codes)))
+
+  (defn #^ np.ndarray score [self #^ np.ndarray rows #^ Sequence actions]
+    "Return the critic's quality of each of `actions` in the case at its place in `rows`, asking only once."
+    (assert self.critic)
+    (setv keys (list (zip (.tolist rows) (map tagged actions)))
+          fresh (dfor [key action] (zip keys actions) :if (not-in key self.scores) key action))
+    (when fresh
+      (.update self.scores (zip fresh (.score self.critic (get self.cases (np.array (lfor [row _] fresh row)))
+                                              (list (.values fresh))))))
+    (np.array (lfor key keys (get self.scores key)) float))
+
+  (defn #^ np.ndarray quality [self #^ np.ndarray rows #^ np.ndarray leaves]
+    "Return the quality of each of `leaves` in its row: by the critic, or else as the leaf notes it."
+    (when self.critic
+      (return (.score self rows (lfor one leaves (likeliest one.action)))))
+    (setv noted (lfor one leaves (.note one "quality")))
+    (when (not (all (gfor value noted (isinstance value #(int float)))))
+      (raise (QoError "quality is unknown. Give the merge a :critic, or inputs whose leaves have a :quality.")))
+    (np.array noted float))
+
+  (defn #^ np.ndarray stakes [self #^ int source #^ int level #^ float point]
+    "Return how much each case's quality would change if input `source` acted there as across `point`."
+    (when (not-in #(source level point) self.known)
+      (setv codes (.copy self.cases.codes)
+            column (get self.cases.codes #((slice None) level))
+            sides #(point (.above (get self.cases.space level) point))
+            below (<= column point)
+            own (get self.reached source)
+            [near far] (gfor [low high] [sides (reversed sides)]
+                             :do (setv (get codes #((slice None) level)) (np.where below low high))
+                             (leaves-at (get self.inputs source) codes))
+            rows (np.flatnonzero (lfor [mine here there code] (zip own near far column)
+                                       (and (is mine here) (is-not here there) (= code code)
+                                            (acts? here) (acts? there))))
+            stakes (np.zeros (len codes))
+            (get stakes rows) (abs (- (.quality self rows (get near rows)) (.quality self rows (get far rows))))
+            (get self.known #(source level point)) stakes))
+    (get self.known #(source level point))))
+
+
+(defn #^ bool acts? [#^ Leaf leaf]
+  (is-not (likeliest leaf.action) UNDEFINED))
+
+
+(defn #^ np.ndarray leaves-at [#^ Strategy strategy #^ np.ndarray codes]
+  "Return the array of the leaf that each row of `codes` reaches."
+  (setv [leaves places] (route strategy codes))
+  (get (np.fromiter leaves object (len leaves)) places))

@@ -1,0 +1,20 @@
+"Weights by probability: a subrange that few situations reach is not worth a branch."
+
+(defparam rare 0.1
+  "The least probability of a branch, among the situations at its node.")
+
+(defrule drop-rare-end :on merge
+  "Drop a point that has almost all situations on one side."
+  (points ??before ?point ??after)
+  :when (< (min (probability :upto ?point) (probability :above ?point)) rare)
+  => (points ??before ??after)
+  :example (with {rare 0.1 probability (fn [[above 0] [upto 100]] (/ (- upto above) 100))}
+             (points 5 50 97) => (points 50)))
+
+(defrule close-rare-subrange :on merge
+  "Of two points with few situations between them, keep the one that more situations meet."
+  (points ??before ?a ?b ??after)
+  :when (< (probability ?a ?b) rare)
+  => (points ??before ~(max ?a ?b :key weight) ??after)
+  :example (with {rare 0.1 probability (fn [a b] (/ (- b a) 100)) weight (. {40 0.2 45 0.7} get)}
+             (points 40 45) => (points 45)))
