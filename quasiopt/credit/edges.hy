@@ -11,7 +11,11 @@
 (setv ;; An edge takes the roundest number in this central part of its posterior.
       CENTRAL [0.3 0.7]
       ;; It stays on a demarcation point of the tree unless that is this many times less likely than the best place.
-      ODDS-TO-MOVE 50)
+      ODDS-TO-MOVE 50
+      ;; An edge is soft if a place twice this many rows from the best is within this many standard errors
+      ;; of it, as where quality changes smoothly. Any place as good as that will then do.
+      SOFT-ROWS 40
+      SOFT-ERRORS 1.5)
 
 
 (defn #^ Box settled [#^ Search search #^ Term term #^ np.ndarray codes #^ Mapping points]
@@ -39,29 +43,36 @@
 (defn #^ (| float None) best-point [#^ Variable variable #^ np.ndarray column #^ Terrain terrain #^ bool upper
                                     #^ Sequence known]
   "Return where to cut `column` so as to keep the high scores, which lie under an `upper` edge or over a lower."
-  (setv [values places] (np.unique column :return-inverse True))
+  (setv [values places counts] (np.unique column :return-inverse True :return-counts True))
   (when (< (len values) 2)
     (return None))
-  (setv saved (* (if upper 1 -1) terrain.worth (cut (np.cumsum (np.bincount places terrain.scores)) -1))
-        noise (max (* 2 terrain.variance) (* 1e-12 (np.ptp saved)) 1e-300)
-        likelihood (np.exp (/ (- saved (.max saved)) noise))
-        kept (lfor [point gap] (zip known (- (np.searchsorted values known :side "right") 1))
-                   :if (and (<= 0 gap) (< gap (len saved)) (>= (* ODDS-TO-MOVE (get likelihood gap)) 1))
-                   #((get likelihood gap) point))
+  ;; Gap i lies from value i to under value i + 1.
+  (setv sums (* (if upper 1 -1) (cut (np.cumsum (np.bincount places terrain.scores)) -1))
+        loss (- (.max sums) sums)
+        noise (max (* 2 terrain.variance) (* 1e-12 terrain.worth (.max loss)) 1e-300)
+        likelihood (np.exp (/ (* -1 terrain.worth loss) noise))
         posterior (np.cumsum (* likelihood (np.diff values)))
-        [first last] (np.searchsorted posterior (* (np.array CENTRAL) (get posterior -1))))
-  (if kept
-      (get (max kept) 1)
-      (.point variable (roundest (float (get values first)) (float (get values (+ last 1)))))))
+        [first last] (np.searchsorted posterior (* (np.array CENTRAL) (get posterior -1)))
+        under (cut (np.cumsum counts) -1)
+        apart (np.abs (- under (get under (.argmin loss))))
+        near (<= loss (* SOFT-ERRORS (np.sqrt (* (np.maximum apart SOFT-ROWS) terrain.variance))))
+        fits (& near (.any (& near (>= apart (* 2 SOFT-ROWS)))))
+        likely (| fits (>= (* ODDS-TO-MOVE likelihood) 1))
+        (cut fits first (+ last 1)) True)
+  (defn #^ list among [#^ Sequence points #^ np.ndarray wanted]
+    (lfor [point gap] (zip points (- (np.searchsorted values points :side "right") 1))
+          :if (and (<= 0 gap) (< gap (len loss)) (get wanted gap))
+          #((get loss gap) point)))
+  (setv [low high] (.tolist (get values [first (+ last 1)])))
+  (match #((among known likely) (among (roundings variable low high) fits))
+    [[] []] (.point variable low)
+    [[] [[_ roundest] #* _rest]] roundest
+    [kept _] (get (min kept) 1)))
 
 
-(defn #^ float roundest [#^ float low #^ float high]
-  "Return the number with the fewest digits from `low` to under `high`, and of those the nearest the middle."
-  (setv middle (+ (/ low 2) (/ high 2))
-        coarsest (- -1 (floor (log10 (max (abs low) (abs high))))))
-  (next (gfor digits (range coarsest (+ coarsest 17))
-              near [middle low]
-              :setv number (+ (round near digits) 0.0)
-              :if (and (<= low number) (< number high))
-              number)
-        low))
+(defn #^ list roundings [#^ Variable variable #^ float low #^ float high]
+  "Return points near the middle of `low` to `high`, or else near `low`, with ever more digits."
+  (setv coarsest (- -1 (floor (log10 (max (abs low) (abs high))))))
+  (lfor digits (range coarsest (+ coarsest 17))
+        near [(+ (/ low 2) (/ high 2)) low]
+        (.point variable (round near digits))))

@@ -18,7 +18,7 @@ A condition is an array that tells for each bin whether it is allowed. The last 
     (setv missing (np.isnan column)
           self.variable variable
           self.tops (if variable.ordered
-                        (bin-tops (get column (np.logical-not missing)))
+                        (bin-tops (get column (bnot missing)))
                         (np.arange (len variable.values)))
           self.size (len self.tops)
           self.has-missing (bool (.any missing))
@@ -39,7 +39,7 @@ A condition is an array that tells for each bin whether it is allowed. The last 
     (setv allowed (np.zeros (+ self.size 1) bool)
           missing (get scores -1))
     (when (not self.size)
-      (return (np.logical-not allowed)))
+      (return (bnot allowed)))
     (setv sums (np.cumsum (cut scores -1))
           starts (np.concatenate [[0.0] (+ (cut sums -1) cost)])
           runs (- sums cost (np.minimum.accumulate starts)))
@@ -68,7 +68,7 @@ A condition is an array that tells for each bin whether it is allowed. The last 
     (setv whole self.variable.whole
           places (.tolist (np.flatnonzero (cut allowed -1)))
           missing (if (get allowed -1) (& whole.bits MISSING-BIT) 0)
-          top (fn [place] (.point self.variable (get self.tops place))))
+          top (fn [place] (.point self.variable (.item self.tops place))))
     (if (and self.variable.ordered places)
         (Span (if (get allowed 0) whole.low (top (- (get places 0) 1)))
               (if (get allowed -2) whole.high (top (get places -1)))

@@ -99,12 +99,12 @@ than chance would, and enough to be worth a reader's time."
     "Return which rows lie in any of `terms`, or in any on one `side`."
     (reduce np.logical-or
             (gfor term terms :if (in side #(None term.side)) term.inside)
-            (np.logical-not self.everywhere)))
+            (bnot self.everywhere)))
 
   (defn #^ Terrain terrain [self #^ Term term #^ (get Sequence Term) others]
     "Return the scores that draw the edge of `term` halfway between its mean and the background."
     (setv inner (.compress self.quality term.inside)
-          outer (.compress self.quality (np.logical-not (.covered self [term #* others])))
+          outer (.compress self.quality (bnot (.covered self [term #* others])))
           bound (if (= term.side BAD) self.bounds.bad self.bounds.good)
           mean (if (len inner) (.mean inner) bound)
           halfway (if (or self.bounds.fixed (not (len outer))) bound (/ (+ mean (.mean outer)) 2))
@@ -122,7 +122,7 @@ than chance would, and enough to be worth a reader's time."
   (defn #^ float profit [self #^ Term term #^ (get Sequence Term) others]
     "Return the squared error that `term` saves beside `others`, less the price of stating it."
     (setv terrain (.terrain self term others)
-          own (& term.inside (np.logical-not (.covered self others term.side)))
+          own (& term.inside (bnot (.covered self others term.side)))
           gain (* terrain.worth (.sum (.compress terrain.scores own)))
           length (sum (gfor [i allowed] (.items term.conditions) (.comparisons (get self.scales i) allowed))))
     (if (and term.conditions (>= (np.count-nonzero own) FEWEST-ROWS))
@@ -162,7 +162,7 @@ than chance would, and enough to be worth a reader's time."
 
   (defn #^ (| Term None) candidate [self #^ int side]
     "Return a new box on `side` that pays for itself. Where one core leads nowhere, try beside it."
-    (setv open (np.logical-not (.covered self self.terms)))
+    (setv open (bnot (.covered self self.terms side)))
     (for [_ (range 3)]
       (setv cores (.cores self side open))
       (for [core cores]
@@ -171,7 +171,7 @@ than chance would, and enough to be worth a reader's time."
           (return term)))
       (when (not cores)
         (break))
-      (setv open (& open (np.logical-not (. cores [-1] inside)))))
+      (setv open (& open (bnot (. cores [-1] inside)))))
     None)
 
   (defn #^ (get list Term) cores [self #^ int side #^ np.ndarray open]
@@ -181,7 +181,7 @@ than chance would, and enough to be worth a reader's time."
           values (* side self.quality)
           start (if (len rows) (.mean (.take values rows)) 0.0)
           balance 0.0
-          path [])
+          #^ list path [])
     (while (and (>= (len rows) (* 2 FEWEST-ROWS)) (< (len path) DEEPEST))
       (setv here (.take values rows)
             centred (- here (.mean here))
@@ -197,7 +197,7 @@ than chance would, and enough to be worth a reader's time."
             rows (.compress rows (.take term.inside rows)))
       (+= balance gain)
       (.append path #(balance (* (len rows) (** (- (.mean (.take values rows)) start) 2)) term)))
-    (lfor place (dict.fromkeys (gfor measure (if path [0 1] []) (np.argmax (lfor step path (get step measure)))))
+    (lfor place (dict.fromkeys (if path (np.argmax (lfor step path (cut step 2)) 0) []))
           (get path place 2)))
 
   (defn #^ Box box [self #^ Term term]
@@ -216,7 +216,7 @@ than chance would, and enough to be worth a reader's time."
   (for [_ (range 3)]
     (setv allowed (.best-condition scale (- sums (* edge counts)) cost)
           count (if (is allowed None) 0 (@ counts allowed)))
-    (when (not (<= FEWEST-ROWS count (- (len rows) 1)))
+    (when (or (is allowed None) (not (<= FEWEST-ROWS count (- (len rows) 1))))
       (break))
     (setv total (@ sums allowed)
           gap (+ (/ total count) (/ total (- (len rows) count)))

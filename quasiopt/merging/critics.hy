@@ -97,7 +97,11 @@
 
 (defn #^ bool finite? [#^ Any value]
   "Tell whether `value` is a finite number. True and False count as 1 and 0."
-  (and (isinstance value #(float int np.bool_ Real)) (bool (< (abs value) 1e150))))
+  (and (isinstance value #(float int np.bool_ Real)) (< (abs (float value)) 1e150)))
+
+
+(defclass CriticError [QoError]
+  "A critic failed. The message names the situation and the action.")
 
 
 (defclass Critic []
@@ -142,15 +146,17 @@
     (+= self.calls 1)
     (try
       (setv answer (self.function situation action))
+      (except [CriticError]
+        (raise))
       (except [error Exception]
-        (raise (QoError f"The critic raised {error !r} {(occasion situation action)}.") :from error)))
+        (raise (CriticError f"The critic raised {error !r} {(occasion situation action)}.") :from error)))
     (setv by-goal (if (finite? answer) {"quality" answer} (answer-by-goal answer)))
     (when (not by-goal)
-      (raise (QoError (+ f"The critic gave {answer !r :.80} {(occasion situation action)}. "
+      (raise (CriticError (+ f"The critic gave {answer !r :.80} {(occasion situation action)}. "
                          "It must give a finite number, or a list or dict of them."))))
     (setv self.goals (or self.goals (tuple by-goal)))
     (when (!= (.keys by-goal) (set self.goals))
-      (raise (QoError (+ f"The critic judged {(listing by-goal)} {(occasion situation action)}, "
+      (raise (CriticError (+ f"The critic judged {(listing by-goal)} {(occasion situation action)}, "
                          f"but {(listing self.goals)} before. It must always judge the same goals."))))
     (lfor goal self.goals (get by-goal goal))))
 
