@@ -1,0 +1,150 @@
+"The Quasi-Optimizer's last phase: one strategy from the best parts of several."
+
+(import collections.abc [Callable Iterable]
+        typing [Any]
+        numpy :as np
+        quasiopt.credit.evidence [RISK estimate]
+        quasiopt.merging.critics [Critic]
+        quasiopt.optimizing.contests [Contest Sample]
+        quasiopt.optimizing.entrants [by-name entrants named-strategies]
+        quasiopt.optimizing.hearings [Hearing]
+        quasiopt.optimizing.origins [donor signed-tree]
+        quasiopt.optimizing.outcomes [Record column-names? outcome-columns]
+        quasiopt.optimizing.selecting [Selection select]
+        quasiopt.optimizing.verdicts [Combination Part]
+        quasiopt.productions.loading [as-rules]
+        quasiopt.productions.rules [RuleSet]
+        quasiopt.support.errors [QoError listing]
+        quasiopt.tables.coding [infer-space]
+        quasiopt.tables.reading [read-table]
+        quasiopt.trees.routing [route]
+        quasiopt.trees.spaces [space :as make-space]
+        quasiopt.trees.strategies [Strategy]
+        quasiopt.trees.walks [pathway-count])
+
+(setv USUAL-RULES "cautious")
+
+
+(defn #^ Strategy quasi-optimize [#^ Any strategies * #^ (| Callable None) [critic None] #^ Any [outcomes None]
+                                  #^ Any [arena None] #^ (| int None) [budget None] #^ Any [space None]
+                                  #^ Any [situations None] #^ (| Iterable None) [variables None] #^ Any [weights None]
+                                  #^ Any [rules USUAL-RULES] #^ str [name "best"] #^ int [seed 0] #^ Any #** play]
+  "Return one strategy made of the best parts of `strategies`, a list or a dict by name.
+
+  Give one judge:
+  - `critic`, a function of a situation and an action, higher for better. It is called at
+    most `budget` times. `weights` combine its goals, if it answers with several.
+  - `outcomes`, a table with each strategy's outcome, under its name, in each row. It may
+    also list those columns in the table `situations`. With a table in the place of
+    `strategies`, the result's actions are the names of the `outcomes` columns, and it
+    decides by the columns `variables`, or else by all the others.
+  - `arena`, a game to play for `budget` episodes.
+
+  Plain functions are probed in `space`. Situations count by volume, unless the table
+  `situations` gives real ones. `rules` choose at each leaf, and blur the Super Tree if they
+  have merge rules. Each leaf's :from names its input, and `.report` gives the gain."
+  (setv judges (lfor [word judge] [#(":critic" critic) #(":outcomes" outcomes) #(":arena" arena)] :if (is-not judge None) word))
+  (when (!= (len judges) 1)
+    (raise (QoError f"Give one of :critic, :outcomes and :arena to judge by{(if judges f", not {(.join " and " judges)}" "")}.")))
+  (refuse-unused (get judges 0)
+                 (cond
+                   (is-not critic None) {"variables" variables #** play}
+                   (is-not outcomes None) {"budget" budget "weights" weights #** play}
+                   True {"space" space "situations" situations "variables" variables "weights" weights
+                         "rules" (if (is rules USUAL-RULES) None rules)}))
+  (when (is-not arena None)
+    (import quasiopt.optimizing.playing [optimize-by-play])
+    (return (optimize-by-play strategies arena :budget budget :seed seed :name name #** play)))
+  (setv rule-set (as-rules rules)
+        rng (np.random.default-rng seed)
+        #^ Any bench None)
+  (if (is critic None)
+      (setv [inputs notes table columns] (tabled strategies outcomes situations space variables seed)
+            bench (Record (Contest inputs rule-set False) table columns rng))
+      (setv judge (Critic critic budget weights)
+            table (if (is situations None) None (read-table situations))
+            [inputs notes] (entrants strategies space table seed)
+            bench (Hearing (Contest inputs rule-set True) judge table rng)))
+  (combined bench rule-set (str name) notes))
+
+
+(defn #^ None refuse-unused [#^ str judge #^ dict options]
+  "Refuse those `options` that are given, as they mean nothing beside `judge`."
+  (setv given (lfor [option value] (.items options) :if (is-not value None) (hy.unmangle option)))
+  (when given
+    (raise (QoError f"With {judge}, quasi-optimize has no use for {(listing given)}."))))
+
+
+(defn #^ tuple tabled [#^ Any strategies #^ Any outcomes #^ Any situations #^ Any space #^ (| Iterable None) variables
+                       #^ int seed]
+  "Return the inputs, notes on them, the table, and each input's column in it, however those were given."
+  (when (and (column-names? outcomes) (is situations None))
+    (setv table (read-table strategies)
+          inputs (named-strategies outcomes
+                                   (if (is space None)
+                                       (infer-space table variables :without (outcome-columns (list outcomes) outcomes))
+                                       (make-space space))))
+    (return #(inputs [] table (outcome-columns (list outcomes) outcomes))))
+  (refuse-unused "strategies and :outcomes" {"variables" variables "situations" (if (column-names? outcomes) None situations)})
+  (setv table (read-table (if (column-names? outcomes) situations outcomes))
+        named (by-name strategies))
+  #(#* (entrants named space table seed) table
+    (if (column-names? outcomes) (outcome-columns (list named) outcomes) (list named))))
+
+
+(defn #^ Sample with-result [#^ Sample sample #^ Selection selection #^ int inputs]
+  "Return `sample` with only the arms of the `inputs`, and then the arm that `selection` takes in each row."
+  (setv arms (np.column-stack [(np.tile (np.arange inputs) #((len sample.codes) 1))
+                               (get selection.arms (.places selection.cells sample.codes))]))
+  (._replace sample :moves (np.take-along-axis sample.moves arms 1) :scores (np.take-along-axis sample.scores arms 1)))
+
+
+(defn #^ (get tuple #(float float float)) gain-of [#^ Sample sample #^ int arm #^ int best]
+  "Return the lead of `arm` over `best` in `sample`, and the ends of its interval."
+  (setv leads (- (get sample.scores.T arm) (get sample.scores.T best))
+        gain (float (np.average leads :weights sample.weights))
+        margin (.margin (estimate (* (- leads gain) (/ sample.weights (.mean sample.weights)))) (/ RISK 2)))
+  #(gain (- gain margin) (+ gain margin)))
+
+
+(defn #^ (| int None) better-input [#^ Any bench #^ Sample heard #^ Sample fresh #^ int best]
+  "Return an input that has proved better than the result, which is the last arm of both samples."
+  (setv totals (sum (gfor sample [heard fresh] (* (len sample.codes) (.means sample))))
+        top (int (np.argmax (cut totals -1))))
+  (cond
+    (and bench.steady (> (- (get totals top) (get totals -1)) (* 1e-12 (abs (get totals top))))) top
+    (< (get (gain-of fresh -1 best) 2) 0) best))
+
+
+(defn #^ Strategy combined [#^ Any bench #^ RuleSet rules #^ str name #^ (get list str) notes]
+  "Return the best strategy that `bench`, a Hearing or a Record, can find and vouch for."
+  (setv contest bench.contest
+        count (len contest.inputs)
+        sample (.gather bench)
+        best (int (np.argmax (cut (.means sample) count)))
+        selection (select contest sample bench best rules)
+        choices (Strategy name contest.space (.tree selection))
+        heard (with-result sample selection count)
+        fresh (if bench.exact heard (.check bench choices best))
+        arm -1)
+  (when (not (len fresh.codes))
+    (raise (QoError "Nothing could be judged: the strategies have no action in these situations, or the budget is too small.")))
+  (when (and (not selection.overruled) (is-not (setx better (better-input bench heard fresh best)) None))
+    (setv [best arm] [better better]
+          choices (get contest.inputs better)
+          notes [#* notes f"The choices did worse than {choices.name} alone, so the result is {choices.name}."]))
+  (setv root (signed-tree contest.space choices.root)
+        [gain low high] (gain-of fresh arm best)
+        qualities (.tolist (.means fresh))
+        [ends places] (route choices bench.pool.cases.codes)
+        reach (np.bincount places bench.pool.mass (len ends)))
+  (Strategy name contest.space root
+            (Combination (get qualities arm) gain
+                         (cond bench.exact #(gain gain) (!= bench.basis "the rows given") #(low high))
+                         (get contest.names best) bench.basis (len fresh.codes) bench.calls
+                         (dfor [own quality] (zip contest.names qualities)
+                               own (Part own quality (float (@ reach (lfor end ends (= (donor end) own)))) choices))
+                         (if contest.joined? (len contest.super-tree.boxes) None) (pathway-count root) rules.name
+                         #(#* bench.notes #* notes
+                           #* (if contest.joined? [] ["The Super Tree is too large, so whole inputs competed in each zone."]))
+                         selection)))

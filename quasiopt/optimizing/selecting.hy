@@ -1,0 +1,146 @@
+"The select stage: rules choose among the competing actions at each leaf."
+
+(import collections.abc [Mapping]
+        typing [Any NamedTuple]
+        hy.models [Keyword]
+        numpy :as np
+        quasiopt.optimizing.contests [Contest Partition Sample contested partition sole-actions]
+        quasiopt.optimizing.cuts [Scoresheet]
+        quasiopt.optimizing.leads [standings]
+        quasiopt.optimizing.zones [find-zones top-down zone-tree]
+        quasiopt.productions.rewriting [Rewriting rewrite]
+        quasiopt.productions.rules [RuleSet]
+        quasiopt.productions.terms [items-of term-text]
+        quasiopt.support.errors [QoError]
+        quasiopt.support.limits [Meter]
+        quasiopt.trees.actions [UNDEFINED shares tagged]
+        quasiopt.trees.joins [overlay]
+        quasiopt.trees.nodes [Node leaf]
+        quasiopt.trees.spaces [Space]
+        quasiopt.trees.spans [Box]
+        quasiopt.trees.walks [SMALLER-TREE map-leaves trim])
+
+(setv SUBTREE (Keyword "subtree")
+      RIGOUR 0.9)
+
+
+(defclass Entry [NamedTuple]
+  "One of the different things that could be done in a cell, and the inputs that offer it, foremost first."
+  #^ int arm
+  #^ Any action
+  #^ (get tuple #(str ...)) sources)
+
+
+(defclass Facts [NamedTuple]
+  "What a select rule may read. docs/combining.md explains each."
+  #^ Space space
+  #^ Box box
+  #^ str best-input
+  #^ float share
+  #^ int support
+  #^ (get dict #(str int)) backers
+
+  (defn [property] #^ dict example [self]
+    (.example self.space self.box))
+
+  (defn #^ int votes [self #^ tuple choice]
+    (get self.backers (repr (cut choice 1 3)))))
+
+
+(defn #^ (get list Entry) entries [#^ Contest contest #^ int place #^ (get list int) precedence]
+  "Return what competes at the leaf `place` of the Super Tree. Inputs are credited in order of `precedence`."
+  (setv offers (. contest super-tree leaves [place] action)
+        sole (sole-actions offers contest.names)
+        absent (lfor own sole (= own [UNDEFINED]))
+        #^ dict found {})
+  (for [arm precedence :if (not (all absent))]
+    (setv owner (if (get absent arm) (.index absent False) arm)
+          action (get (or (get sole owner) [SUBTREE]) 0)
+          key (if (is action SUBTREE) owner #((tagged action)))
+          sources (if (in key found) (. found [key] sources) #())
+          (get found key) (Entry (if sources (. found [key] arm) arm) action
+                                 (tuple (dict.fromkeys [#* sources (get contest.names owner)])))))
+  [#* (.values found)
+   #* (gfor [arm action] (enumerate (get contest.further place) (len sole))
+            (Entry arm action (tuple (gfor owner precedence
+                                           :setv name (get contest.names owner)
+                                           :if (any (gfor [own _] (shares (get (dict offers.inputs) name))
+                                                          (= (tagged own) (tagged action))))
+                                           name))))])
+
+
+(defn #^ tuple checked-choices [#^ Any term #^ list offered]
+  "Return `term`, if it holds one or more of the choices `offered`."
+  (match (items-of term)
+    ["choices" first #* rest] :if (all (gfor choice [first #* rest] (in (items-of choice) offered)))
+      #("choices" #* (map items-of [first #* rest]))
+    _ (raise (QoError f"A select rule may drop and reorder the choices, and must leave one. It made {(term-text term)}."))))
+
+
+(defn #^ (get tuple #(Node (get list int))) zones-of [#^ Contest contest #^ Sample sample #^ bool exact]
+  "Return the tree that numbers the zones of `sample`, and the input that wins each."
+  (setv moves (get sample.moves #(... (slice (len contest.inputs))))
+        rows (np.flatnonzero (contested moves))
+        scores (get sample.scores #(rows (slice (len contest.inputs)))))
+  (when (not (len rows))
+    (return #((leaf 0) [0])))
+  ;; With nothing left to chance, only who wins matters, and that gives the fewest zones.
+  (setv sheet (Scoresheet contest.space (get sample.codes rows)
+                          (if exact (* 1.0 (= scores (.max scores 1 :keepdims True))) scores) contest.landmarks)
+        root (find-zones sheet (np.arange (len rows)) (if exact 0 RIGOUR))
+        numbers (dfor [i zone] (enumerate (gfor zone (top-down root) :if (not zone.parts) zone)) zone i))
+  #((zone-tree contest.space root numbers.get) (lfor zone numbers zone.winner)))
+
+
+(defclass Selection [NamedTuple]
+  "What was chosen in each of `cells`, and how. `overruled` tells that a rule chose what the best input beats."
+  #^ Partition cells
+  #^ (get list Node) nodes
+  #^ np.ndarray arms
+  #^ (get Mapping #(int Rewriting)) rewritings
+  #^ bool overruled
+
+  (defn #^ Node tree [self]
+    "Return the tree of the choices. Each leaf's :from lists the inputs that offer it."
+    (map-leaves (fn [end] (get self.nodes end.action)) self.cells.numbers.root :reduce True)))
+
+
+(defn #^ Selection select [#^ Contest contest #^ Sample sample #^ Any bench #^ int best #^ RuleSet rules]
+  "Return the choices of `rules` on the evidence of `sample`, where `best` is the best input."
+  (setv [zones winners] (zones-of contest sample bench.exact)
+        cells (partition contest.space (overlay [zones contest.super-tree.numbers.root]
+                                                (fn [ends] (leaf (lfor end ends end.action)))
+                                                (Meter "Dividing the Super Tree" SMALLER-TREE)))
+        cell-of (.places cells sample.codes)
+        [qualities errors supports] (map np.ndarray.tolist
+                                         (standings sample cell-of (np.array (lfor end cells.leaves (get end.action 0)))
+                                                    best (len contest.inputs) bench.exact))
+        mass (.tolist (np.bincount (.places cells bench.pool.cases.codes) bench.pool.mass (len cells.boxes)))
+        #^ dict rewritings {}
+        #^ list chosen [])
+  (for [[cell [box end quality error]] (enumerate (zip cells.boxes cells.leaves qualities errors))]
+    (setv [zone place] end.action
+          ranked (sorted (entries contest place (list (dict.fromkeys [best (get winners zone) #* (range (len contest.inputs))])))
+                         :key (fn [entry] #((- (get quality entry.arm)) (is entry.action SUBTREE))))
+          offered (lfor [arm action sources] ranked #("choice" (get sources 0) action (get quality arm) (get error arm))))
+    (when (> (len ranked) 1)
+      (setv facts (Facts contest.space box (get (next (gfor entry ranked :if (= entry.arm best) entry.sources)) 0)
+                         (get mass cell) (get supports cell)
+                         (dfor [choice entry] (zip offered ranked) (repr (cut choice 1 3)) (len entry.sources)))
+            (get rewritings cell) (rewrite rules "select" #("choices" #* offered) facts
+                                           :check (fn [term] (checked-choices term offered)))
+            ranked [(get ranked (.index offered (. rewritings [cell] term [1])))]))
+    (.append chosen (get (or ranked [(Entry best UNDEFINED #())]) 0)))
+  (Selection cells
+             (lfor [entry box end] (zip chosen cells.boxes cells.leaves)
+                   (entry-node contest entry box (get contest.names (get winners (get end.action 0)))))
+             (np.array (lfor entry chosen entry.arm))
+             rewritings
+             (any (gfor [entry quality] (zip chosen qualities) (< (get quality entry.arm) (get quality best))))))
+
+
+(defn #^ Node entry-node [#^ Contest contest #^ Entry entry #^ Box box #^ str winner]
+  "Return the tree of `entry` in `box`. The `winner` of its zone gets the credit, if it offers the same."
+  (if (is entry.action SUBTREE)
+      (trim (. contest inputs [entry.arm] root) contest.space box)
+      (leaf entry.action :from (or (sorted entry.sources :key (fn [name] (!= name winner))) None))))
