@@ -19,6 +19,7 @@ This is the front door: the public names and macros. Each name loads its module 
   "trees.spaces" "space rank optional unbounded"
   "trees.strategies" "Strategy leaf-count renamed"
   "trees.writing" "save-strategy"
+  "productions.explaining" "why why-not"
   "productions.loading" "load-rules reload-rules"
   "formulas.actions" "formula action-region"
   "formulas.printing" "region range-text formula-sexp formula-latex"
@@ -26,12 +27,27 @@ This is the front door: the public names and macros. Each name loads its module 
   "tables.deciding" "decide-many"
   "tables.reading" "read-table"
   "modelling.probing" "probe"
+  "merging.checking" "check"
+  "merging.chunking" "chunk"
+  "merging.comparing" "compare"
+  "merging.pruning" "prune"
+  "merging.rule_trials" "compare-rules"
   "merging.simplifying" "simplify"
+  "merging.super_trees" "super-tree crude-join power"
   "merging.voting" "vote"
+  "credit.assigning" "assign-credit"
+  "credit.contrasting" "contrast"
+  "credit.pooling" "pool-credit"
+  "credit.steering" "meta-strategy"
+  "optimizing.combining" "quasi-optimize"
   "games.arenas" "arena play-log"
   "games.players" "poker-players"
   "games.poker" "draw-poker"
-  "games.tournaments" "tournament"})
+  "games.tournaments" "tournament"
+  "exports.estimators" "as-estimator"
+  "exports.exporting" "export-strategy"
+  "exports.pictures.maps" "draw-map"
+  "exports.pictures.trees" "draw-tree"})
 
 (setv _HOME-OF (dfor [home names] (.items HOMES) name (.split names) (hy.mangle name) home)
       __all__ (list _HOME-OF))

@@ -42,7 +42,7 @@
   (list (filter None spans)))
 
 
-(defn random-tree [rng space [depth 3] [actions ["fold" "call" "raise"]] [box None]]
+(defn random-tree [rng space [depth 3] [actions #("fold" "call" "raise")] [box None]]
   "Return a tree that splits any variable at any node, with no dead branch."
   (setv box (or box space.whole))
   (when (or (= depth 0) (< (.random rng) 0.1))

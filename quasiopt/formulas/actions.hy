@@ -1,6 +1,7 @@
 "Where a strategy takes an action."
 
-(import typing [Any]
+(import collections.abc [Callable]
+        typing [Any]
         quasiopt.formulas.regions [Region region-where]
         quasiopt.support.errors [QoError suggestion]
         quasiopt.trees.actions [UNDEFINED action-order as-action likeliest shares]
@@ -8,23 +9,24 @@
         quasiopt.trees.walks [leaves])
 
 
+(defn #^ (get Callable #([Any] bool)) action-test [#^ Strategy strategy #^ Any action]
+  "Return the test that a plain action is `action`, or passes it if `action` is a function."
+  (setv tree (. (checked-strategy strategy) tree))
+  (when (callable action)
+    (return (fn [one] (and (is-not one UNDEFINED) (bool (action one))))))
+  (setv wanted (as-action action)
+        taken (sorted (sfor end (leaves tree) [one _] (shares end.action) one) :key action-order))
+  ;; A strategy may well never fold, but "Fold" beside "fold", or "1" beside 1, is a slip.
+  (when (and (not-in wanted taken)
+             (in (.casefold (.strip (str wanted))) (gfor one taken (.casefold (str one)))))
+    (raise (QoError f"{strategy.name} has no action {wanted !r}. {(suggestion wanted taken)}")))
+  (fn [one] (= one wanted)))
+
+
 (defn #^ Region action-region [#^ Strategy strategy #^ Any action]
   "Return the region where `strategy` takes `action`, or an action that the function `action` accepts."
-  (setv tree (. (checked-strategy strategy) tree)
-        wanted (if (callable action) action (as-action action))
-        taken (sorted (sfor end (leaves tree) [one _] (shares end.action) one) :key action-order))
-  ;; A strategy may well never fold, but "Fold" beside "fold" is a slip.
-  (when (and (isinstance wanted str) (not-in wanted taken)
-             (in (.casefold (.strip wanted)) (gfor one taken (.casefold (str one)))))
-    (raise (QoError f"{strategy.name} has no action {wanted !r}. {(suggestion wanted taken)}")))
-  (region-where strategy.space tree (fn [end] (matches? wanted (likeliest end.action)))))
-
-
-(defn #^ bool matches? [#^ Any wanted #^ Any action]
-  "Tell whether `action` equals `wanted`, or is accepted by it if that is a function."
-  (if (callable wanted)
-      (and (is-not action UNDEFINED) (bool (wanted action)))
-      (= wanted action)))
+  (setv meant? (action-test strategy action))
+  (region-where strategy.space strategy.tree (fn [end] (meant? (likeliest end.action)))))
 
 
 (defn #^ Any formula [#^ Strategy strategy #^ Any action * #^ (| int None) [terms None] #^ (| int None) [comparisons None]]

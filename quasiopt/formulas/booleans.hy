@@ -7,7 +7,7 @@
         sympy.core.symbol [Str]
         sympy.logic.boolalg [BooleanAtom BooleanFunction]
         quasiopt.formulas.atoms [AllOf AnyOf Compared ExactFloat Missing NoneOf OneOf latex-word one-of]
-        quasiopt.formulas.conditions [comparison-count joined]
+        quasiopt.formulas.conditions [comparison-count comparisons-in joined]
         quasiopt.formulas.evaluating [compared]
         quasiopt.support.errors [QoError]
         quasiopt.trees.spaces [Space]
@@ -18,14 +18,6 @@
       TAKING-VALUES {"and" AllOf "or" AnyOf "not" NoneOf}
       ;; simplify_logic does nothing above this many distinct comparisons.
       MOST-FOR-SYMPY 8)
-
-
-(defn #^ list comparisons-in [#^ Any sexp]
-  "Return the comparisons in the formula `sexp`, with repeats."
-  (match sexp
-    (bool) []
-    [(| "and" "or" "not") #* parts] (lfor part parts found (comparisons-in part) found)
-    _ [sexp]))
 
 
 (defn #^ Any number [#^ float value]

@@ -69,12 +69,17 @@ of a missing value."
   (joined "or" (gfor term terms (joined "and" (map condition space term)))))
 
 
+(defn #^ list comparisons-in [#^ Any sexp]
+  "Return the comparisons in the formula `sexp`, with repeats."
+  (cond
+    (isinstance sexp bool) []
+    (in (get sexp 0) #("and" "or" "not")) (lfor part (cut sexp 1 None) found (comparisons-in part) found)
+    True [sexp]))
+
+
 (defn #^ int comparison-count [#^ Any sexp]
   "Return the number of comparisons in the formula `sexp`."
-  (match sexp
-    (bool) 0
-    [(| "and" "or" "not") #* parts] (sum (map comparison-count parts))
-    _ 1))
+  (len (comparisons-in sexp)))
 
 
 (defn #^ int box-comparisons [#^ Space space #^ Box box]
@@ -102,7 +107,7 @@ of a missing value."
 
 (defn #^ (get list Term) factored [#^ Space space #^ (get Sequence Box) boxes]
   "Return `boxes` as terms, where those that differ in one variable alone share a term."
-  (setv terms (lfor box boxes (tuple (gfor span box #(span))))
+  (setv #^ list terms (lfor box boxes (tuple (gfor span box #(span))))
         before None)
   (while (!= (len terms) before)
     (setv before (len terms))

@@ -88,6 +88,11 @@
   (defn #^ str expect [self #^ str #* choices]
     (or (.take self #* choices) (raise (.confused self (.join " or " choices)))))
 
+  (defn #^ tuple closed [self #^ tuple found #^ str token]
+    "Return what was `found`, once `token` has ended it."
+    (.expect self token)
+    found)
+
   (defn #^ QoError confused [self #^ str wanted]
     (QoError f"In the condition {self.text !r :.200}, expected {wanted} but found {(or (.peek self) "its end")}."))
 
@@ -112,7 +117,7 @@
       (raise (QoError f"A condition may nest at most {DEEPEST-FORMULA} deep.")))
     (setv found (match (.take self "not" "(" "always" "never")
                   "not" #("not" (.factor self))
-                  "(" (get [(.formula self) (.expect self ")")] 0)
+                  "(" (.closed self (.formula self) ")")
                   "always" True
                   "never" False
                   _ (.comparison self (.value self))))
@@ -124,7 +129,7 @@
       "in" (.ranges self left)
       "not" (do (.expect self "in")
                 #("and" #("not" #("missing" left)) #("not" (.ranges self left))))
-      "is" (get [(if (.take self "not") #("not" #("missing" left)) #("missing" left)) (.expect self "missing")] 0)
+      "is" (.closed self (if (.take self "not") #("not" #("missing" left)) #("missing" left)) "missing")
       op (do (setv right (.value self))
              (if (in (.peek self) OPERATORS)
                  #("and" #(op left right) (.comparison self right))
@@ -141,7 +146,7 @@
     (setv opening (.expect self "[" "(" "{")
           [_ #* values] (.series self "," self.value))
     (cond
-      (= opening "{") (get [#("in" name #* values) (.expect self "}")] 0)
+      (= opening "{") (.closed self #("in" name #* values) "}")
       (!= (len values) 2) (raise (QoError f"In the condition {self.text !r :.200}, a range needs two ends. Put a set in braces."))
       True #("and" #((if (= opening "[") ">=" ">") name (get values 0))
                    #((if (= (.expect self "]" ")") "]") "<=" "<") name (get values 1))))))

@@ -15,7 +15,7 @@
 
   `space` may be a strategy. Without one, a sympy Boolean's numbers are taken as unbounded reals."
   (cond
-    (is-not space None) (as-region condition (getattr space "space" space))
+    (is-not space None) (as-region condition (if (isinstance space Strategy) space.space space))
     (isinstance condition Region) condition
     (hasattr condition "free_symbols")
       (as-region condition (hy.I.quasiopt/formulas/booleans.implied-space condition))

@@ -144,6 +144,11 @@
     (setv [first #* rest] (.outline self 20))
     [(if rest f"   {first}" first) #* (gfor line rest f"or {line}")])
 
+  (defn #^ (| str None) _repr-latex_ [self]
+    (import quasiopt.formulas.printing [formula-latex])
+    (when (<= self.piece-count MOST-PIECES-SHOWN)
+      f"${(formula-latex self)}$"))
+
   (defn #^ Any as-data [self]
     {"share" self.share "formula" (if (> self.piece-count MOST-PIECES-SHOWN) (lines-text (.outline self 20)) self.text)}))
 

@@ -83,7 +83,7 @@
                      :if (.volume space box)
                      #(box (max 1 (// SAMPLE-ROWS (* 3 (len group))))))
         codes (np.asfortranarray (np.vstack (lfor [box count] strata (sample space count rng box)))))
-  #(codes (/ 1 (sum (gfor [box count] strata (* (in-box space box codes) (/ count (.volume space box))))))))
+  #(codes (np.reciprocal (sum (gfor [box count] strata (* (in-box space box codes) (/ count (.volume space box))))))))
 
 
 (defclass Judge []

@@ -17,7 +17,7 @@
   (setv answers (if (is memo None) {} memo))
   (when (in problem answers)
     (return (get answers problem)))
-  (setv waiting []
+  (setv #^ list waiting []
         running (step problem)
         answer None)
   (while True

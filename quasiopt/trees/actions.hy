@@ -3,7 +3,7 @@
 A plain action is text, a number, True, False, None, or a tuple or frozenset of those.
 `Mix`, `AnyOf` and `Offers` hold several plain actions."
 
-(import collections.abc [Hashable Iterable Mapping]
+(import collections.abc [Iterable Mapping]
         dataclasses [dataclass]
         enum [Enum]
         math [fsum isnan]
@@ -60,7 +60,7 @@ A plain action is text, a number, True, False, None, or a tuple or frozenset of 
                              "or a list or set of those."))))))
 
 
-(defn #^ Hashable tagged [#^ Any action]
+(defn #^ Any tagged [#^ Any action]
   "Return a key for `action` on which 1, 1.0 and True differ."
   (match action
     (str) action

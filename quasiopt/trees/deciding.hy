@@ -1,8 +1,9 @@
 "Taking a strategy's action in one situation."
 
-(import bisect [bisect-left]
-        collections.abc [Mapping Sequence]
+(import bisect [bisect bisect-left]
+        collections.abc [Callable Mapping Sequence]
         functools [cached-property]
+        itertools [accumulate]
         math [inf]
         random [Random]
         typing [Any]
@@ -13,6 +14,8 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT members]
         quasiopt.trees.strategies [Strategy checked-strategy])
+
+(setv WALKS-BEFORE-COMPILING 500)
 
 
 (defn #^ (get tuple #(list list)) steps [#^ Split node]
@@ -35,7 +38,9 @@
   (defn #^ None __init__ [self #^ Space space #^ Node root]
     (setv self.space space
           self.root root
-          #^ dict self.tests {}))
+          #^ dict self.tests {}
+          self.walks 0
+          #^ Callable self.decide self.decide-by-walking))
 
   (defn #^ Leaf walk [self #^ Any node #^ (get Sequence float) codes]
     "Return the leaf that `codes` reach from `node`."
@@ -48,8 +53,12 @@
             node (get children (bisect-left points (get codes position)))))
     node)
 
-  (defn #^ Any decide [self #^ Mapping situation]
-    "Return the likeliest action in `situation`."
+  (defn #^ Any decide-by-walking [self #^ Mapping situation]
+    "Return the likeliest action in `situation`. A tree in steady use gets a function of its own."
+    (+= self.walks 1)
+    (when (and (= self.walks WALKS-BEFORE-COMPILING) (not (isinstance self.root Ensemble)))
+      (import quasiopt.trees.specializing [specialized])
+      (setv self.decide (specialized self)))
     (defined (likeliest (. self (walk self.root (.encode self.space situation)) action)) situation))
 
   (defn [cached-property] #^ Any router [self]
@@ -75,11 +84,8 @@
 
   Where a leaf holds several actions this is the likeliest. With `seed`, a number or
   a random generator, it is drawn by their shares."
-  (when (is seed None)
-    (return (.decide (. (checked-strategy strategy) decider) situation)))
-  (setv left (.random (if (hasattr seed "random") seed (Random seed))))
-  (for [[action share] (shares (. (leaf-at strategy situation) action))]
-    (-= left share)
-    (when (< left 0)
-      (break)))
-  (defined action situation))
+  (when (and (is seed None) (is (type strategy) Strategy))
+    (return (strategy.decider.decide situation)))
+  (setv [actions weights] (zip #* (shares (. (leaf-at strategy situation) action)))
+        chance (.random (if (hasattr seed "random") seed (Random seed))))
+  (defined (get actions (bisect (list (accumulate (cut weights -1))) chance)) situation))

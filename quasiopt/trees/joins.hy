@@ -4,7 +4,7 @@
         typing [Any]
         quasiopt.support.limits [Meter]
         quasiopt.support.recursion [each unwind]
-        quasiopt.trees.nodes [Node coalesced rebuilt reduced-split split]
+        quasiopt.trees.nodes [Node Split coalesced rebuilt reduced-split split]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span meet members]
         quasiopt.trees.variables [Variable]
@@ -137,10 +137,11 @@
   (unwind step #((tuple roots) (frozenset)) meter))
 
 
-(defn #^ Node settled [#^ Any node #^ dict open]
+(defn #^ Node settled [#^ Node node #^ dict open]
   "Return the first node under `node` at which `open`, a dict from variable to span, leaves a choice."
-  (while (and node.children (in node.variable open))
-    (match (open-branches node (get open node.variable))
-      [[_ only]] (setv node only)
-      _ (break)))
+  (while (and (isinstance node Split) (in node.variable open))
+    (setv branches (open-branches node (get open node.variable)))
+    (when (> (len branches) 1)
+      (break))
+    (setv node (get branches 0 1)))
   node)

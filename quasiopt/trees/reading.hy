@@ -194,8 +194,8 @@
   (defn #^ Node whole-tree [self #^ Any form]
     "Return the tree that `form` spells, which must have no gap."
     (setv [node gaps] (.tree self form))
-    (for [[[variable span] at] (.items gaps)]
-      (raise (FormError at (uncovered variable span))))
+    (for [[gap at] (.items gaps)]
+      (raise (FormError at (uncovered #* gap))))
     node)
 
   (defn #^ tuple tree [self #^ Any top]

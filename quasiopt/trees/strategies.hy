@@ -37,6 +37,10 @@
     (import quasiopt.trees.writing [SCREEN-LINES strategy-text])
     (strategy-text self SCREEN-LINES))
 
+  (defn #^ str _repr-svg_ [self]
+    "Notebooks ask the object itself for its picture, which only the front door can reach."
+    (. (hy.I.qo.draw-tree self) svg))
+
   (defn #^ str as-data [self]
     "Return the whole strategy as the text of a .qo file."
     (import quasiopt.trees.writing [strategy-text])

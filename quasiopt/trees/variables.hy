@@ -61,6 +61,8 @@
   (defn #^ float code [self #^ Any value]
     "Return the code of `value`, or refuse a value outside the space."
     (cond
+      (and (in (type value) #(int float)) (= value value))
+        (if self.values (.named-code self value) (.number-code self value))
       (or (is value None) (and (isinstance value Real) (!= value value)))
         (if (is self.missing None)
             (raise (QoError f"{self.name !r} is missing, which its space does not allow."))

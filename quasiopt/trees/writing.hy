@@ -81,13 +81,14 @@
           self.most-branches (or most-lines None)
           #^ dict self.brief {}))
 
-  (defn #^ (| str None) short [self #^ Node node #^ int depth]
-    "Return the text of `node` if it is not spelled out at this `depth`."
+  (defn #^ str short [self #^ Node node #^ int depth]
+    "Return the text of `node` if it is not spelled out at this `depth`, or else nothing."
     (cond
       (in node self.brief) (get self.brief node)
       (isinstance node Leaf)
         (.setdefault self.brief node (form-text ["act" (value-text node.action) #* (option-texts node.notes)]))
-      (>= depth self.depth) f"(... {(get self.sizes node) :,} leaves)"))
+      (>= depth self.depth) f"(... {(get self.sizes node) :,} leaves)"
+      True ""))
 
   (defn #^ tuple parts [self #^ Any node #^ dict open]
     "Return the head of `node`, and for each child the text before and after it, and what it leaves open."
