@@ -56,6 +56,7 @@ This is the front door: the public names and macros. Each name loads its module 
 (defn #^ Any __getattr__ [#^ str name]
   (when (not-in name _HOME-OF)
     (raise (AttributeError f"qo has no {name !r}")))
+  (hy.I.quasiopt/shell/watching.watch-on-terminal)
   (setv (get (globals) name)
         (getattr (importlib.import-module (+ "quasiopt." (get _HOME-OF name))) name))
   (get (globals) name))

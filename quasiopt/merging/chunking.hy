@@ -71,7 +71,7 @@ all that the rest of the tree needs to know of them is which of those few cases 
   (defn #^ float crowding [#^ Group group]
     "The cases that `group` has, as a share of those that it would have if its variables acted apart."
     (/ (len (left group)) (prod (gfor v group (len (left #(v)))))))
-  (setv groups (if (> most 1) (list (combinations free 2)) [])
+  (setv #^ list groups (if (> most 1) (list (combinations free 2)) [])
         tried (list groups))
   (for [_ (range 2 most)]
     (setv groups (list (dict.fromkeys (gfor group (cut (sorted groups :key crowding) (len free))
@@ -134,10 +134,10 @@ all that the rest of the tree needs to know of them is which of those few cases 
           free (lfor v free :if (not-in v group) v)
           root (reduced-split new (gfor [node value] (.items cases) #((.group new [value]) node)))))
   (setv space (Space (level-order root [#* derived #* free] lift))
-        result (Strategy strategy.name space (canonical root space))
-        both [strategy result])
+        result (Strategy strategy.name space (canonical root space)))
   (Strategy result.name space result.root
             (Chunking definitions (lfor v strategy.space :if (not-in v active) v.name) space.names
-                      #* (gfor measure [(fn [s] (len s.space)) (fn [s] (get (level-sizes s) -1)) level-complexity]
-                               (tuple (map measure both)))
+                      #((len strategy.space) (len space))
+                      #((get (level-sizes strategy) -1) (get (level-sizes result) -1))
+                      #((level-complexity strategy) (level-complexity result))
                       space)))

@@ -44,7 +44,8 @@
 (defn #^ None write-text [#^ PathLike path #^ str text]
   "Replace the file at `path` by `text`, whole or not at all."
   (with [draft (replacing path)]
-    (.write-text draft text :encoding "utf-8" :newline "")))
+    (.write-text draft text :encoding "utf-8" :newline ""))
+  None)
 
 
 (defn #^ Path shipped [#^ str name]

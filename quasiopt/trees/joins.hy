@@ -1,7 +1,6 @@
 "Several trees as one: level by level in the space's order, or one laid over another."
 
 (import collections.abc [Callable Generator Sequence]
-        typing [Any]
         quasiopt.support.limits [Meter]
         quasiopt.support.recursion [each unwind]
         quasiopt.trees.nodes [Node Split coalesced rebuilt reduced-split split]

@@ -31,8 +31,9 @@
 
 (defn test-a-tree-is-an-interned-s-expression []
   (assert (= [(decide cautious USUAL) (leaf-count cautious)] ["call" 5]))
-  (assert (match cautious.root
-            ["split" "strength" [40 weak] [100 ["split" _ _ [["wild"] again]]]] (is weak again)))
+  (setv shared (match cautious.root
+                 ["split" "strength" [40 weak] [100 ["split" _ _ [["wild"] again]]]] (is weak again)))
+  (assert shared)
   (assert (= (list (leaf-at cautious (| USUAL {"pot" 21}))) ["act" "fold" :quality 35]))
   (assert (= (len #{(leaf 1) (leaf 1.0) (leaf True) (leaf [1]) (leaf [1.0]) (leaf (np.int64 1))}) 5))
   (assert (= (to-sexp (read-strategy '(strategy s (space (x int 0 1)) (act "a b"))))
@@ -187,7 +188,8 @@
         given (lfor grid spaces (random-strategy rng grid)))
   (for [[old new] (zip given (unify given))
         situation (.sample rng (all-situations new.space) 60)]
-    (assert (= (slow-decide new situation) (try (decide old situation) (except [QoError] UNDEFINED))))))
+    (setv before (try (decide old situation) (except [QoError] UNDEFINED)))
+    (assert (= (slow-decide new situation) before))))
 
 
 (defn test-a-clash-of-kinds-is-refused []
