@@ -30,14 +30,19 @@
   (cut items 1 None))
 
 
+(defn #^ bool real? [#^ Any item]
+  "Tell whether `item` is a number, which may be one of numpy's."
+  (isinstance item #(int float Real)))
+
+
 (defn #^ list term-points [#^ Any term #^ float low #^ float high]
   "Return the points of `term`, which must rise from `low` to `high`. Those of a (group ...) all stand."
-  (setv points (lfor item (body term "points")
-                     point (if (isinstance item #(int float Real)) [item] (body item "group"))
+  (setv #^ list points (lfor item (body term "points")
+                     point (if (real? item) [item] (body item "group"))
                      point))
   (for [point points]
     (cond
-      (or (not (isinstance point #(int float Real))) (!= point point))
+      (or (not (real? point)) (!= point point))
         (raise (QoError f"the point {(term-text point)} is not a number."))
       (not (<= low point high))
         (raise (QoError f"the point {point} is outside the range {low} to {high}."))))

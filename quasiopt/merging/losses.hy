@@ -1,12 +1,12 @@
 "What a Super Tree gives up: the situations in which it no longer tells what an input does."
 
-(import collections.abc [Callable Generator]
+(import collections.abc [Callable]
         functools [cache]
         typing [Any]
         numpy :as np
         quasiopt.merging.evidence [Evidence leaves-at]
         quasiopt.support.limits [Meter]
-        quasiopt.support.recursion [each unwind]
+        quasiopt.support.recursion [unwind]
         quasiopt.trees.actions [UNDEFINED Offers likeliest tagged]
         quasiopt.trees.joins [refine settled]
         quasiopt.trees.nodes [Leaf Node]
@@ -27,7 +27,7 @@
 
   It follows the trees' own order of variables, so a deep tree over many variables stays cheap."
   (setv #^ dict memo {})
-  (defn #^ Generator step [#^ tuple problem]
+  (defn #^ Any step [#^ tuple problem]
     (setv [a b context] problem
           top (if a.children a b)
           open (dict context))

@@ -139,11 +139,13 @@
   "Return, for each of `spans`, the children of the `branches` that overlap it, each with its share of the span."
   (setv #^ (get list list) found (lfor _ spans []))
   (for [[span child] branches]
-    (if (and variable.ordered (is variable.missing None))
-        (for [i (range (bisect-right tops span.low) (+ (bisect-left tops span.high) 1))]
-          (.append (get found i) #(span child)))
-        (for [[other overlaps] (zip spans found) :if (meet span other)]
-          (.append overlaps #(span child)))))
+    (setv #^ Any places (if (< span.low span.high)
+                            (range (bisect-right tops span.low) (+ (bisect-left tops span.high) 1))
+                            #()))
+    (when span.bits
+      (setv places #{#* places #* (gfor [i other] (enumerate spans) :if (& span.bits other.bits) i)}))
+    (for [i places]
+      (.append (get found i) #(span child))))
   (lfor [span overlaps] (zip spans found)
         (if (= (len overlaps) 1)
             [#(1.0 (get overlaps 0 1))]

@@ -173,7 +173,7 @@
 (defn #^ TableRow table-row [#^ Merge merge #^ Visit visit]
   "Return the row of Table I for `visit`."
   (setv [meeting done spans _] visit.junction
-        inputs (dfor name merge.names name (set)))
+        #^ dict inputs (dfor name merge.names name (set)))
   (for [[arrival one] (zip meeting.problem.arrivals meeting.cuts)]
     (.update (get inputs (get merge.names arrival.source)) one.points))
   (TableRow (tuple (map branch-text merge.space visit.pathway))
@@ -196,7 +196,7 @@
                                     :if (meet own span)
                                     #((+ labels #((branch-text variable own))) child))
                               5))))
-  (+ (.join " " (gfor [labels _] (cut found 4) f"({(.join " " labels)})")) (if (> (len found) 4) " ..." "")))
+  (+ (.join " " (gfor [labels _] (cut found 4) f"({(.join "," labels)})")) (if (> (len found) 4) " ..." "")))
 
 
 (defn #^ Grid table-grid [#^ Merge merge #^ (get list Visit) visits]

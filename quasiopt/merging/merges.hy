@@ -121,7 +121,9 @@
   (defn #^ Mix offer [self #^ (get tuple #((get tuple #(Any float)) ...)) weighted]
     "Return the mix of the actions of `weighted`, pairs of a leaf and its weight."
     (or (.get self.mixes weighted)
-        (.setdefault self.mixes weighted (mix (gfor [one weight] weighted #(one.action weight))))))
+        (let [exact (mix (gfor [one weight] weighted #(one.action weight)))]
+          ;; Without the noise of rounding, equal shares tie and equal leaves are one.
+          (.setdefault self.mixes weighted (mix (gfor [action share] exact.shares #(action (float f"{share :.12g}"))))))))
 
   (defn #^ Leaf offers [self #^ Problem problem]
     "Return the leaf that holds each input's actions with their shares. Real rows outweigh volume."

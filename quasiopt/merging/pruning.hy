@@ -80,7 +80,7 @@
   (defn #^ (get Iterator Occasion) rewritings [self #^ Mapping situation]
     "Yield the rewriting of each distinct subtree that `situation`, which may be partial, can reach."
     (setv takes? (taking self.space situation)
-          top #(self.start (frozenset))
+          #^ tuple top #(self.start (frozenset))
           #^ deque waiting (deque [#([] [] top)])
           seen #{top})
     (while waiting

@@ -1,6 +1,6 @@
 "Setting merge heuristics side by side on the same strategies."
 
-(import collections.abc [Callable Iterable Mapping]
+(import collections.abc [Callable Mapping]
         dataclasses [dataclass]
         itertools [product]
         time [process-time]

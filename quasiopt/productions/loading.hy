@@ -1,7 +1,8 @@
 "Loading rule files, and putting rule sets together from files, other sets and single rules."
 
-(import collections.abc [Iterable Mapping]
-        functools [lru-cache partial]
+(import collections [ChainMap]
+        collections.abc [Iterable Mapping]
+        functools [lru-cache]
         os
         pathlib [Path]
         sys
@@ -11,8 +12,8 @@
         hy.compiler [hy-compile]
         quasiopt.productions.prelude [PRELUDE changes?]
         quasiopt.productions.rewriting [RuleError run]
-        quasiopt.productions.rules [Definition Example Fact Plan Rule RuleSet link unbound]
-        quasiopt.productions.stages [STAGES facts-of]
+        quasiopt.productions.rules [Definition Example Fact Rule RuleSet unbound]
+        quasiopt.productions.stages [STAGES]
         quasiopt.productions.terms [number? term-text]
         quasiopt.support.errors [QoError suggestion]
         quasiopt.support.files [PathLike read-text shipped])
@@ -29,9 +30,9 @@
 
 (defn #^ Path rule-file [#^ PathLike name #^ (| Path None) [folder None]]
   "Return the path of the rule file `name`: one that comes with qo, or else a file, with or without .hy."
-  (setv path (/ (or folder (Path)) (.expanduser (Path name))))
+  (setv path (.resolve (/ (or folder (Path)) (.expanduser (Path name)))))
   (cond
-    (and (isinstance name str) (in name (shipped-rules))) (/ (shipped "rules") f"{name}.hy")
+    (and (isinstance name str) (in name (shipped-rules))) (.resolve (/ (shipped "rules") f"{name}.hy"))
     (.is-file path) path
     (.is-file (Path f"{path}.hy")) (Path f"{path}.hy")
     True (raise (QoError f"There is no rule file {(str name) !r}. {(suggestion name (shipped-rules))}"))))
@@ -55,22 +56,17 @@
                 (QoError) (str error)
                 (SyntaxError) (. (str error.msg) (strip) (splitlines) [-1] (strip))
                 _ f"{(. (type error) __name__)}: {error}"))
-  (if (and (isinstance error QoError) (.startswith cause file))
-      error
-      (RuleError f"{file}:{(if lines (get lines -1) (or (getattr error "lineno" 1) 1))}: {cause}")))
+  (RuleError (if (.startswith cause f"{file}:")
+                 cause
+                 f"{file}:{(if lines (get lines -1) (or (getattr error "lineno" 1) 1))}: {cause}")))
 
 
 (defn #^ None check-example [#^ RuleSet rules #^ Rule rule #^ Example example]
   "Refuse `rule` unless it alone makes of the example's term what the example says."
   (try
     (setv facts (dfor [name value] (.items (example.facts)) (hy.mangle name) value)
-          derived (dfor fact rules.facts :if (= fact.stage rule.stage) (hy.mangle fact.name) fact)
-          linked (partial link :facts (| (facts-of rule.stage) (set derived) (set facts))
-                          :parameters (dfor [name value] (.items rules.parameters) (hy.mangle name) value)
-                          :helpers rules._helpers)
-          plan (Plan #((linked rule)) (dfor [name fact] (.items derived) name (linked fact)))
-          made (. (run rules plan rule.stage example.term facts None) term))
-    (except [error QoError]
+          made (. (run rules (.linked rules rule.stage [rule] facts) rule.stage example.term facts None) term))
+    (except [error Exception]
       (raise (RuleError f"{example.where}: an example of {rule.title} failed: {error}") :from error)))
   (when (changes? made example.result)
     (raise (RuleError (+ f"{example.where}: an example of {rule.title} failed: {(term-text example.term)} "
@@ -78,7 +74,7 @@
 
 
 (defclass Builder []
-  "A rule set in the making. Its files run in one namespace, so each sees the helpers of those it extends.
+  "A rule set in the making. A file runs in one namespace with those that it extends, and apart from others.
 
   `pinned` parameters beat the files' defaults. Examples hold for the defaults, so they run only without."
 
@@ -88,62 +84,78 @@
           #^ dict self.definitions {}
           #^ dict self.parameters {}
           #^ dict self.defaults {}
-          #^ (get list Path) self.open []
-          #^ dict self.namespace {#** PRELUDE "__name__" MODULE "__builder__" self
-                                  "extend_rules" self.extend "drop_rules" self.drop}))
+          #^ Any self.namespaces (ChainMap)
+          ;; The files being run, each with what it has defined, and those run to the end in this namespace.
+          #^ (get dict #(Path dict)) self.open {}
+          #^ (get set Path) self.done (set)))
 
   (defn #^ RuleSet built [self #^ str name #^ Any [recipe None]]
     "Return the set as it stands."
-    (setv [rules facts] (gfor kind [Rule Fact]
-                              (tuple (gfor one (.values self.definitions) :if (isinstance one kind) one))))
-    (RuleSet name rules facts (dict self.parameters) self.namespace recipe))
+    (defn #^ tuple of [#^ type kind]
+      (tuple (gfor one (.values self.definitions) :if (isinstance one kind) one)))
+    (RuleSet name (of Rule) (of Fact) (dict self.parameters) self.namespaces recipe))
 
   (defn #^ None include [self #^ Any part]
-    "Add `part`: a file, a rule or fact, or the recipe of another set."
+    "Add `part`: a file, the recipe of another set, or a rule or fact from outside any file."
     (match part
-      (Path) (.run-file self part)
+      (Path) (do (setv self.done (set)
+                       self.namespaces (.new-child self.namespaces {#** PRELUDE "__name__" MODULE "__builder__" self
+                                                                    "extend_rules" self.extend
+                                                                    "drop_rules" self.drop}))
+                 (.run-file self part))
       (Recipe) (do (for [inner part.parts] (.include self inner))
                    (.drop self #* part.dropped)
                    (.set-parameters self part.parameters))
-      _ (do (setv (get self.definitions #(part.title (if (isinstance part Fact) part.stage None))) part
-                  home part.function.__globals__)
-            (for [name (.get home "__parameters__" #()) :if (in (hy.mangle name) part.needs)]
-              (.parameter self name (get home (hy.mangle name)))))))
+      _ (.adopt self part)))
+
+  (defn #^ None adopt [self #^ Definition definition]
+    "Add `definition`, with the parameters and facts that it uses from the REPL or program that made it."
+    (setv (get self.definitions definition.key) definition
+          home definition.function.__globals__)
+    (for [name definition.needs
+          :setv value (.get home name)]
+      (cond
+        (in name (.get home "__parameters__" #())) (.parameter self (hy.unmangle name) value)
+        (and (isinstance value Fact) (is-not (.get self.definitions value.key) value)) (.adopt self value))))
 
   (defn #^ None run-file [self #^ Path path]
     "Run the rule file at `path`, and then the examples of its rules."
-    (setv file (str path)
-          key (.resolve path))
-    (when (in key (map Path.resolve self.open))
-      (raise (QoError f"{file} extends itself.")))
-    (when (not-in key self.texts)
-      (setv (get self.texts key) (read-text path)))
-    (.append self.open path)
+    (setv file (str (if (.is-relative-to path (Path.cwd)) (.relative-to path (Path.cwd)) path)))
+    (when (in path self.open)
+      (raise (QoError f"{path.name} extends itself.")))
+    (when (not-in path self.texts)
+      (setv (get self.texts path) (read-text path)))
+    (setv (get self.open path) {})
     (try
-      (exec (compiled (get self.texts key) file) self.namespace)
+      (exec (compiled (get self.texts path) file) (get self.namespaces.maps 0))
+      (except [error RuleError]
+        (raise error))
       (except [error Exception]
-        (setv fault (located error file))
-        (raise fault :from (if (is fault error) error.__cause__ error))))
-    (.pop self.open)
+        (raise (located error file) :from error)))
+    (.add self.done path)
+    (setv defined (.pop self.open path))
     (when (not self.pinned)
-      (setv rules (.built self path.stem))
-      (for [rule rules.rules :if (= rule.file file) example rule.examples]
-        (check-example rules rule example))))
+      (.check-examples self (.values defined))))
+
+  (defn #^ None check-examples [self #^ (get Iterable Definition) definitions]
+    "Run the examples of `definitions`."
+    (setv rules (.built self "examples"))
+    (for [rule definitions :if (isinstance rule Rule) example rule.examples]
+      (check-example rules rule example)))
 
   (defn #^ None define [self #^ Definition definition]
     "Add a rule or fact of the file being run. It takes the place of a namesake from another file."
-    (for [other (.values self.definitions)]
-      (when (and (= #(other.title other.file) #(definition.title definition.file))
-                 (or (isinstance other Rule) (= other.stage definition.stage)))
-        (raise (QoError f"{definition.where}: {definition.title} is a duplicate: line {other.line} defines it too."))))
-    (.include self definition))
+    (setv first (.setdefault (next (reversed (.values self.open))) definition.key definition)
+          (get self.definitions definition.key) definition)
+    (when (is-not first definition)
+      (raise (QoError f"{definition.where}: {definition.title} is a duplicate: line {first.line} defines it too."))))
 
   (defn #^ Any parameter [self #^ str name #^ Any default]
     "Declare a parameter, or give it a new default, and return its value."
     (.setdefault self.defaults name default)
     (setv value (.get self.pinned name default)
           (get self.parameters name) value
-          (get self.namespace (hy.mangle name)) value)
+          (get self.namespaces (hy.mangle name)) value)
     value)
 
   (defn #^ None set-parameters [self #^ Mapping values]
@@ -160,13 +172,15 @@
 
   (defn #^ None extend [self #^ PathLike name #^ Any #** parameters]
     "Take in the rule file `name`, which is one of qo's or lies beside the file being run."
-    (.run-file self (rule-file name (. self open [-1] parent)))
+    (setv path (rule-file name (. (next (reversed self.open)) parent)))
+    (when (not-in path self.done)
+      (.run-file self path))
     (.set-parameters self parameters))
 
   (defn #^ None drop [self #^ Any #* names]
     "Take out the rules with these `names`."
     (for [name names]
-      (del (get self.definitions #((. (.built self "The rule set") (rule name) title) None))))))
+      (del (get self.definitions (. (.built self "The rule set") (rule name) key))))))
 
 
 (defclass Recipe [NamedTuple]
@@ -239,15 +253,15 @@
     (raise (unbound definition (hy.unmangle name) line [])))
   (if (in "__builder__" namespace)
       (.define (get namespace "__builder__") definition)
-      (do (when (isinstance definition Rule)
-            (for [example definition.examples]
-              (check-example (RuleSet definition.name #() #() {}) definition example)))
-          (setv (get namespace (hy.mangle definition.name)) definition))))
+      (let [builder (Builder {} {})]
+        (.adopt builder definition)
+        (.check-examples builder [definition])
+        (setv (get namespace (hy.mangle definition.name)) definition))))
 
 
 (defn #^ Any declare-parameter [#^ dict namespace #^ str name #^ Any default]
   "Return the value of the parameter `name`, and mark it as one that `load-rules` can set."
   (if (in "__builder__" namespace)
       (.parameter (get namespace "__builder__") name default)
-      (do (.add (.setdefault namespace "__parameters__" (set)) name)
+      (do (.add (.setdefault namespace "__parameters__" (set)) (hy.mangle name))
           default)))

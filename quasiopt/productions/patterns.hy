@@ -136,13 +136,13 @@ applies, as `#(start end bindings replacement)`. It calls `watch`, if any, at ea
     (setv failure `(_watch ~(len self.steps) ~kind ~(form-text form) ~value ~(.bindings self)))
     (.add self (fn [rest] `(if ~code ~rest (when _watch ~failure)))))
 
-  (defn #^ Symbol loop [self #^ Any start #^ Any stop]
-    "Try each position from `start` up to `stop`, and return its name."
+  (defn #^ Symbol loop [self #^ Any positions]
+    "Try each of `positions`, and return the name of the one in hand."
     (+= self.loops 1)
     (when (> self.loops MOST-SEGMENTS)
       (raise (QoError f"it has more than {MOST-SEGMENTS} segments of free length.")))
     (setv position (Symbol f"_i{self.loops}"))
-    (.add self (fn [rest] `(for [~position (range ~start ~stop)] ~rest)))
+    (.add self (fn [rest] `(for [~position ~positions] ~rest)))
     position)
 
   (defn #^ None bind [self #^ str name #^ Any code]
@@ -199,7 +199,7 @@ applies, as `#(start end bindings replacement)`. It calls `watch`, if any, at ea
           end (cond
                 (is-not link None) (.assign self `(_run-end ~items ~start ~test ~link))
                 last most
-                True (.loop self start `(+ ~most 1)))
+                True (.loop self `(_lengths ~start ~most _tries)))
           segment `(tuple (cut ~items ~start ~end)))
     (cond
       (is-not link None) (.test self `(and ~end (~(if last '= '<=) ~end ~most))
@@ -254,7 +254,7 @@ applies, as `#(start end bindings replacement)`. It calls `watch`, if any, at ea
     (setv code `(return #(~start ~end ~(.bindings self) ~made)))
     (for [step (reversed self.steps)]
       (setv code (step code)))
-    `(fn [_term _start _watch] ~code None)))
+    `(fn [_term _start _watch] (setv _tries [0]) ~code None)))
 
 
 (defn #^ Any compile-rule [#^ Any pattern #^ Sequence clauses #^ Any template]
@@ -265,7 +265,7 @@ applies, as `#(start end bindings replacement)`. It calls `watch`, if any, at ea
   (if window
       (setv inner (cut pattern 2 -1)
             fixed (sum (gfor form inner (not (segment? form))))
-            start (.loop compiler '_start `(- (len _term) ~(- fixed 1)))
+            start (.loop compiler `(range _start (- (len _term) ~(- fixed 1))))
             end (.match-items compiler inner '_term start False))
       (.match-item compiler pattern '_term))
   (for [clause clauses]

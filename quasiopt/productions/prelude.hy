@@ -2,7 +2,18 @@
 
 (import collections.abc [Callable Sequence]
         typing [Any]
-        quasiopt.productions.terms [DECLINE items-of number?])
+        quasiopt.productions.terms [DECLINE items-of number?]
+        quasiopt.support.errors [QoError])
+
+(setv MOST-TRIES 5_000_000)
+
+
+(defn #^ range lengths [#^ int start #^ int last #^ (get list int) tries]
+  "Return the places at which a segment may end, and count them in `tries`: segments multiply the work."
+  (+= (get tries 0) (- (+ last 1) start))
+  (when (> (get tries 0) MOST-TRIES)
+    (raise (QoError f"its segments can be cut in over {MOST-TRIES :,} ways. Use fewer, or a :chain.")))
+  (range start (+ last 1)))
 
 
 (defn #^ int run-end [#^ Sequence items #^ int start #^ (| Callable None) fits? #^ Callable linked?]
@@ -34,5 +45,6 @@
 
 
 (setv PRELUDE (dfor [name value] [#("hy" hy) #("DECLINE" DECLINE) #("number?" number?)
-                                  #("_items-of" items-of) #("_run-end" run-end) #("_changes?" changes?)]
+                                  #("_items-of" items-of) #("_lengths" lengths)
+                                  #("_run-end" run-end) #("_changes?" changes?)]
                     (hy.mangle name) value))

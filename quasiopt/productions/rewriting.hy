@@ -3,7 +3,7 @@
 (import bisect [bisect-left]
         collections.abc [Callable Mapping Sequence]
         dataclasses [dataclass]
-        typing [Any NamedTuple]
+        typing [Any NamedTuple NoReturn]
         quasiopt.productions.prelude [changes?]
         quasiopt.productions.rules [Linked Plan Rule RuleSet]
         quasiopt.productions.terms [bindings-text items-of term-text]
@@ -13,7 +13,7 @@
 ;; One term may take BASE-FIRINGS firings, and FIRINGS-AN-ITEM more for each of its items.
 (setv BASE-FIRINGS 2_000
       FIRINGS-AN-ITEM 20
-      MOST-ITEMS-WRITTEN 20_000_000)
+      MOST-COPIED 20_000_000)
 
 
 (defclass Firing [NamedTuple]
@@ -29,6 +29,30 @@
     (setv [before after] (gfor side [self.before self.after]
                                (if (is self.at None) (term-text side) (or (cut (term-text side) 1 -1) "nothing"))))
     f"{self.rule}: {before} => {after}"))
+
+
+(defclass Allowance []
+  "What one rewriting has spent: firings, of at `most` so many, and the items of segments copied."
+
+  (setv __slots__ #("most" "firings" "copied"))
+
+  (defn #^ None __init__ [self #^ float most]
+    (setv self.most most
+          self.firings 0
+          self.copied 0))
+
+  (defn #^ bool spend [self #^ dict bindings]
+    "Count a firing with these `bindings`, and tell whether another may follow."
+    (+= self.firings 1)
+    (for [value (.values bindings) :if (is (type value) tuple)]
+      (+= self.copied (len value)))
+    (and (<= self.firings self.most) (<= self.copied MOST-COPIED)))
+
+  (defn #^ (| str None) overdrawn [self]
+    "Say which limit was passed, if one was."
+    (cond
+      (> self.firings self.most) f"passed its limit of {self.most :,.0f} firings, which (defparam most-firings n) raises"
+      (> self.copied MOST-COPIED) f"copied over {MOST-COPIED :,} items, where a window or a :chain would copy few")))
 
 
 (defclass Facts [dict]
@@ -59,7 +83,7 @@
     (try
       ((.bound fact self))
       (except [error Exception]
-        (raise (blamed fact.definition f"raised {(error-text error)}" error)))
+        (blame fact.definition f"raised {(error-text error)}" error))
       (finally (setv self.open (cut self.open -1))))))
 
 
@@ -72,14 +96,13 @@
   (if (isinstance error QoError) f"an error: {error}" f"{(. (type error) __name__)}: {error}"))
 
 
-(defn #^ Exception blamed [#^ Any definition #^ str deed #^ Exception cause #^ (| dict None) [bindings None]]
-  "Return the error that lays `cause` at the door of `definition`, unless it is laid already."
+(defn #^ NoReturn blame [#^ Any definition #^ str deed #^ Exception cause #^ (| dict None) [bindings None]]
+  "Raise the error that lays `cause` at the door of `definition`, unless it is laid already."
   (when (isinstance cause #(RuleError LimitError))
-    (return cause))
-  (setv error (RuleError (+ f"{definition.where}: {definition.title} {deed}"
-                            (if bindings f"\n  with {(bindings-text bindings)}" "")))
-        error.__cause__ cause)
-  error)
+    (raise cause))
+  (raise (RuleError (+ f"{definition.where}: {definition.title} {deed}"
+                       (if bindings f"\n  with {(bindings-text bindings)}" "")))
+         :from cause))
 
 
 (defn #^ dict bindings-at [#^ Exception error #^ Rule rule]
@@ -130,18 +153,17 @@
                   facts)
         done (Rewriting stage term term [] rules (Facts plan.facts given term) [term] [0]))
   (when plan.rules
-    (setv most (or (.get rules.parameters "most-firings")
-                   (+ BASE-FIRINGS (* FIRINGS-AN-ITEM (len (or (items-of term) #())))))
-          written 0)
-    (while (step done plan check most)
-      (+= written (len (or (items-of done.term) #())))
-      (bound done most written)))
+    (setv allowance (Allowance (or (.get rules.parameters "most-firings")
+                                   (+ BASE-FIRINGS (* FIRINGS-AN-ITEM (len (or (items-of term) #())))))))
+    (while (step done plan check allowance)
+      (when (setx cause (or (.overdrawn allowance) (cycling done)))
+        (raise (loop-error done cause)))))
   done)
 
 (setv python-name ((hy.I.functools.lru-cache 256) hy.mangle))
 
 
-(defn #^ bool step [#^ Rewriting done #^ Plan plan #^ (| Callable None) check #^ float most]
+(defn #^ bool step [#^ Rewriting done #^ Plan plan #^ (| Callable None) check #^ Allowance allowance]
   "Let the first rule that applies change the term, and tell whether there was one."
   (setv items (items-of done.term))
   (for [linked plan.rules]
@@ -149,11 +171,13 @@
     (when (.heads? rule items)
       (try
         (setv matcher (.bound linked done._facts)
-              [term firings] (if rule.reach (sweep rule matcher items most) (fire rule matcher done.term)))
+              [term firings] (if rule.reach
+                                 (sweep rule matcher items allowance)
+                                 (fire rule matcher done.term allowance)))
         (except [error Exception]
-          (raise (blamed rule f"raised {(error-text error)}" error (bindings-at error rule)))))
+          (blame rule f"raised {(error-text error)}" error (bindings-at error rule))))
       (when firings
-        (setv term (if check (checked rule firings done.term term check) term))
+        (setv term (if (and check (not (.overdrawn allowance))) (checked rule firings done.term term check) term))
         (when (or rule.reach (changes? done.term term))
           (.extend done.firings firings)
           (.append done._states term)
@@ -163,23 +187,26 @@
   False)
 
 
-(defn #^ tuple fire [#^ Rule rule #^ Callable matcher #^ Any term]
+(defn #^ tuple fire [#^ Rule rule #^ Callable matcher #^ Any term #^ Allowance allowance]
   "Return what `rule` makes of the whole `term`, and its one firing, if it applies."
   (match (matcher term 0 None)
-    [_ _ bindings made] #(made [(Firing rule.name rule.where bindings term made None)])
+    [_ _ bindings made] (do (.spend allowance bindings)
+                            #(made [(Firing rule.name rule.where bindings term made None)]))
     _ #(term [])))
 
 
-(defn #^ tuple sweep [#^ Rule rule #^ Callable matcher #^ Any term #^ float most]
+(defn #^ tuple sweep [#^ Rule rule #^ Callable matcher #^ Any term #^ Allowance allowance]
   "Slide the window of `rule` along `term` once, stepping back after each firing to see what it made."
+  (setv found (matcher term 1 None))
+  (when (not found)
+    (return #(term [])))
   (setv items (list term)
-        #^ list firings []
-        found (matcher items 1 None))
-  (while (and found (<= (len firings) most) (<= (len items) MOST-ITEMS-WRITTEN))
+        #^ list firings [])
+  (while found
     (setv [start end bindings made] found)
     (.append firings (Firing rule.name rule.where bindings (tuple (cut items start end)) made start))
     (setv (cut items start end) made
-          found (matcher items (max 1 (- (+ start 1) rule.reach)) None)))
+          found (and (.spend allowance bindings) (matcher items (max 1 (- (+ start 1) rule.reach)) None))))
   #((tuple items) firings))
 
 
@@ -195,33 +222,29 @@
 
 (defn #^ Any checked [#^ Rule rule #^ list firings #^ Any before #^ Any after #^ Callable check]
   "Return `(check after)`, or blame the one of `firings` that made the term `before` invalid."
-  (defn #^ (| QoError None) fault [#^ int last]
+  (defn #^ (| Exception None) fault [#^ int last]
     (try
       (check (replayed before (cut firings (+ last 1))))
-      (except [error QoError] (return error)))
+      (except [error [QoError RecursionError]] (return error)))
     None)
   (try
     (check after)
-    (except [error QoError]
+    (except [error [QoError RecursionError]]
       (setv culprit (bisect-left (range (- (len firings) 1)) True :key (fn [last] (is-not (fault last) None)))
             firing (get firings culprit))
-      (raise (blamed rule f"made an invalid term: {(fault culprit)}\n  {firing !r}" error firing.bindings)))))
+      (blame rule f"made an invalid term: {(fault culprit)}\n  {firing !r}" error firing.bindings))))
 
 
-(defn #^ None bound [#^ Rewriting done #^ float most #^ int written]
-  "Stop a rewriting that has come round to an earlier term, or has gone on too long."
-  ;; Brent's way to find a cycle: compare with the term at the last power of two.
-  (setv steps (- (len done._states) 1)
-        earlier (get done._states (>> (<< 1 (.bit-length (- steps 1))) 1))
-        cause (cond
-                (and (> steps 1) (not (changes? earlier done.term))) "came back to a term that it had made"
-                (> (len done.firings) most)
-                  f"passed its limit of {most :,.0f} firings, which (defparam most-firings n) raises"
-                (> written MOST-ITEMS-WRITTEN)
-                  f"wrote over {MOST-ITEMS-WRITTEN :,} items, where a rule with a window would write few"))
-  (when cause
-    (setv recent (cut done.firings (- (min 40 (max 2 (// (len done.firings) 2)))) None))
-    (raise (LimitError
-             (.join "\n  " [(+ f"The {done.stage} stage seems to loop: it {cause}. The rules still firing are "
-                               (.join ", " (dict.fromkeys (gfor one recent f"{one.rule} ({one.where})"))) ".")
-                            #* (map repr (cut recent -4 None))])))))
+(defn #^ (| str None) cycling [#^ Rewriting done]
+  "Say so if `done` has come round to the term that it had at the last power of two steps (Brent's method)."
+  (setv steps (- (len done._states) 1))
+  (when (and (> steps 1) (not (changes? (get done._states (>> (<< 1 (.bit-length (- steps 1))) 1)) done.term)))
+    "came back to a term that it had made"))
+
+
+(defn #^ LimitError loop-error [#^ Rewriting done #^ str cause]
+  "Return the error that stops `done`, with the rules that fired last."
+  (setv recent (cut done.firings (- (min 40 (max 2 (// (len done.firings) 2)))) None))
+  (LimitError (.join "\n  " [(+ f"The {done.stage} stage seems to loop: it {cause}. The rules still firing are "
+                                (.join ", " (dict.fromkeys (gfor one recent f"{one.rule} ({one.where})"))) ".")
+                             #* (map repr (cut recent -4 None))])))

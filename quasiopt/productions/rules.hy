@@ -1,10 +1,10 @@
 "Rules, derived facts and rule sets, as values."
 
 (import builtins
-        collections.abc [Callable Iterator Mapping]
+        collections.abc [Callable Iterable Mapping Set]
         dataclasses [dataclass field]
         dis
-        functools [cached-property]
+        functools [cached-property lru-cache]
         types [CodeType FunctionType]
         typing [Any NamedTuple]
         quasiopt.productions.prelude [PRELUDE]
@@ -22,14 +22,12 @@
   #^ Any result)
 
 
-(defn #^ (get Iterator (get tuple #(str int))) free-names [#^ CodeType code]
-  "Yield each global name that `code` reads, with its line."
-  (for [instruction (dis.get-instructions code)]
-    (when (= instruction.opname "LOAD_GLOBAL")
-      (yield #(instruction.argval (or (getattr instruction.positions "lineno" None) 0)))))
-  (for [constant code.co-consts]
-    (when (isinstance constant CodeType)
-      (yield :from (free-names constant)))))
+(defn [(lru-cache 512)] #^ (get dict #(str int)) free-names [#^ CodeType code]
+  "Return each global name that `code` reads, with a line that reads it."
+  (dict [#* (gfor inner code.co-consts :if (isinstance inner CodeType) pair (.items (free-names inner)) pair)
+         #* (gfor step (dis.get-instructions code)
+                  :if (= step.opname "LOAD_GLOBAL")
+                  #(step.argval (or (getattr step.positions "lineno" None) 0)))]))
 
 
 (defclass [(dataclass :frozen True :repr False :eq False)] Definition []
@@ -41,15 +39,19 @@
   #^ int line
   #^ Any function
 
-  (defn [property] #^ str where [self]
+  (defn [cached-property] #^ str where [self]
     f"{self.file}:{self.line}")
 
   (defn [property] #^ str title [self]
     f"{(.lower (. (type self) __name__))} {self.name}")
 
+  (defn [property] #^ tuple key [self]
+    "What a definition shares with one that it overrides. A rule's name is its own across all stages."
+    #(self.title (if (isinstance self Fact) self.stage None)))
+
   (defn [cached-property] #^ (get dict #(str int)) needs [self]
     "The free names of the function, each with a line that uses it."
-    (dict (free-names self.function.__code__)))
+    (free-names self.function.__code__))
 
   (defn #^ str __repr__ [self]
     f"<{self.title} on {self.stage}, {self.where}>"))
@@ -91,13 +93,13 @@
     (FunctionType function.__code__ scope None None function.__closure__)))
 
 
-(defn #^ Linked link [#^ Definition definition #^ Any facts #^ Mapping parameters #^ Mapping helpers]
+(defn #^ Linked link [#^ Definition definition #^ Set facts #^ Mapping parameters #^ Mapping helpers]
   "Return `definition` with each free name found: among `facts`, `parameters`, its own globals or `helpers`."
   (setv scopes [parameters definition.function.__globals__ helpers PRELUDE (vars builtins)]
-        constants {"__builtins__" builtins})
+        #^ dict constants {"__builtins__" builtins})
   (for [[name line] (.items definition.needs) :if (not-in name facts)]
     (setv home (next (gfor scope scopes :if (in name scope) scope) None))
-    (when (or (is home None) (.startswith (hy.unmangle name) "?"))
+    (when (is home None)
       (raise (unbound definition (hy.unmangle name) line [#* facts #* parameters])))
     (setv (get constants name) (get home name)))
   (Linked definition constants (tuple (gfor name definition.needs :if (in name facts) name))))
@@ -124,20 +126,33 @@
   #^ (get tuple #(Rule ...)) rules
   #^ (get tuple #(Fact ...)) facts
   #^ (get dict #(str Any)) parameters
-  (setv #^ dict _helpers (field :default-factory dict)
+  (setv #^ Mapping _helpers (field :default-factory dict)
         #^ Any _recipe None
         #^ dict _plans (field :default-factory dict))
 
   (defn #^ Plan plan [self #^ str stage]
     "Return what this set does at `stage`."
     (when (not-in stage self._plans)
-      (setv derived (dfor fact self.facts :if (= fact.stage stage) (hy.mangle fact.name) fact)
-            names (| (facts-of stage) (set derived))
-            parameters (dfor [name value] (.items self.parameters) (hy.mangle name) value)
-            linked (fn [definition] (link definition names parameters self._helpers))
-            (get self._plans stage)
-            (Plan (tuple (map linked (.on self stage))) (dfor [name fact] (.items derived) name (linked fact)))))
+      (for [one [#* self.rules #* self.facts] :if (= one.stage stage)]
+        (.check-shadows self one))
+      (setv (get self._plans stage) (.linked self stage (.on self stage) #())))
     (get self._plans stage))
+
+  (defn #^ Plan linked [self #^ str stage #^ (get Iterable Rule) rules #^ (get Iterable str) given]
+    "Return the plan of just these `rules` of `stage`, to which the `given` names are facts too."
+    (setv derived (dfor fact self.facts :if (= fact.stage stage) (hy.mangle fact.name) fact)
+          names (.union (facts-of stage) derived given)
+          parameters (dfor [name value] (.items self.parameters) (hy.mangle name) value))
+    (Plan (tuple (gfor rule rules (link rule names parameters self._helpers)))
+          (dfor [name fact] (.items derived) name (link fact names parameters self._helpers))))
+
+  (defn #^ None check-shadows [self #^ Definition definition]
+    "Refuse a name in `definition` that could mean either a fact of its stage or something in the rule files."
+    (setv own #{#* (map hy.mangle self.parameters) #* self._helpers
+                #* (gfor fact self.facts :if (= fact.stage definition.stage) (hy.mangle fact.name))})
+    (for [name (& (facts-of definition.stage) own (set definition.needs))]
+      (raise (QoError (+ f"{definition.where}: {definition.title}: {(hy.unmangle name)} is a fact of the "
+                         f"{definition.stage} stage, and is defined here too. Give yours another name.")))))
 
   (defn #^ (get list Rule) on [self #^ str stage]
     "Return the rules of `stage` in the order tried: by falling priority, and then as written."

@@ -1,6 +1,7 @@
 "The stages at which rules run, and the names of the facts that each offers them."
 
-(import quasiopt.support.errors [QoError suggestion])
+(import functools [cache]
+        quasiopt.support.errors [QoError suggestion])
 
 ;; Loading refuses a rule that uses a name which is not here and not otherwise defined.
 (setv STAGES
@@ -11,7 +12,7 @@
    "credit" "tolerance view variable members overall cuts classes"})
 
 
-(defn #^ (get frozenset str) facts-of [#^ str stage]
+(defn [cache] #^ (get frozenset str) facts-of [#^ str stage]
   "Return the Python names of the facts of `stage`. Every stage offers `term`, as it first stood."
   (when (not-in stage STAGES)
     (raise (QoError f"There is no stage {stage !r}. {(suggestion stage STAGES)}")))

@@ -48,6 +48,7 @@
   (cond
     (isinstance term str) (if (.isidentifier (.replace term "-" "_")) term (hy.repr term))
     (isinstance term models.Keyword) (str term)
+    (isinstance term float) (hy.repr (float term))
     (is items None) f"{(if (hasattr term "tolist") (.tolist term) term) !r :.80}"
     (= depth 0) "(...)"
     True (+ "("
