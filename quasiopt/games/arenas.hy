@@ -1,17 +1,15 @@
-"Making an arena of a game, and logging play in one."
+"Making an arena of a game."
 
 (import collections.abc [Callable Sequence]
         sys
         typing [Any]
         quasiopt.games.naming [Situating seen-space]
-        quasiopt.optimizing.episodes [Arena Dealer checked-arena named-players play-out whole]
+        quasiopt.optimizing.episodes [Arena Dealer play-out]
         quasiopt.support.errors [QoError]
-        quasiopt.tables.reading [read-table]
         quasiopt.trees.actions [any-of]
-        quasiopt.trees.spaces :as spaces
-        quasiopt.trees.strategies [distinct-names])
+        quasiopt.trees.spaces :as spaces)
 
-(setv TOUR-STEPS 20_000)
+(setv TOUR-STEPS 10_000)
 
 
 (defn #^ Arena arena [#^ Any env #^ (| Callable None) [situation None]
@@ -25,8 +23,10 @@
   `opponent` plays the other seats of an OpenSpiel game: a player, an OpenSpiel policy, or a list with one
   for each seat. By default it moves at random. The player takes each seat in turn, or only `seat`."
   (setv declared (if (is space None) None (spaces.space space))
-        order (if (is declared None) names declared.names)
+        #^ Any order (if (is declared None) names declared.names)
         situating (if (is situation None) None (Situating situation order)))
+  (when (not (or (is names None) (= (list names) (list order))))
+    (raise (QoError f":names and :space must list the same variables in one order, not {names !r} and {order !r}.")))
   (cond
     (instance-of? env "pyspiel" "Game")
       (do (import quasiopt.games.spiels [Spiel])
@@ -61,20 +61,3 @@
         episode (play-out arena "Random play" (fn [_situation] anything) (.deal dealer 1) 1)]
     (.extend views episode.views))
   (or views (raise (QoError f"The player never had a move in random play of {arena.name}."))))
-
-
-(defn #^ Any play-log [#^ Callable player #^ Arena arena
-                       * #^ int [episodes 1000] #^ int [seed 0] #^ (| int None) [jobs None]]
-  "Return a table of what `player` does in `episodes` of `arena`, with one row for each decision.
-
-  The columns are \"episode\", the variables, \"action\", and the episode's \"result\"."
-  (setv [[name _]] (.items (named-players [player]))
-        count (whole "episodes" episodes 1)
-        seats (. (checked-arena arena) seats)
-        starts (cut (.deal (Dealer seats seed "log") (+ 1 (// count (len seats)))) count)
-        rows (lfor [number episode] (enumerate (play-out arena name player starts jobs))
-                   [view action] (zip episode.views episode.actions)
-                   #(number #* (cut view -1) action episode.result))
-        [#* variables episode-column action-column result-column]
-          (distinct-names [#* arena.space.names "episode" "action" "result"]))
-  (read-table rows [episode-column #* variables action-column result-column]))

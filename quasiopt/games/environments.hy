@@ -11,7 +11,8 @@
         quasiopt.trees.spaces [space unbounded])
 
 ;; A bound beyond this only stands for "none". The usual range of such a number is taken to be ±1.
-(setv VAST 1e15)
+(setv VAST 1e15
+      MOST-NUMBERS 1000)
 
 
 (defn #^ (get list (get tuple #(str Any))) described [#^ Any observed #^ str [name ""]]
@@ -64,6 +65,8 @@
           self.actions (checked-names "actions" actions numbers)
           self.numbers (dict (zip self.actions numbers)))
     (when (is situation None)
+      (when (> (np.prod (or env.observation-space.shape 1)) MOST-NUMBERS)
+        (raise (QoError f"An observation of {self.name} has over {MOST-NUMBERS :,} numbers. Give :situation to sum it up.")))
       (setv [usual domains] (zip #* (described env.observation-space))
             self.space (space (dict (zip (checked-names "names" names usual) domains))))))
 

@@ -1,6 +1,6 @@
 "A tree that picks the least costly choice in each situation."
 
-(import collections.abc [Mapping Sequence]
+(import collections.abc [Sequence]
         numpy :as np
         quasiopt.optimizing.cuts [Scoresheet best-cut]
         quasiopt.optimizing.zones [Zone top-down zone-tree]
@@ -10,13 +10,13 @@
 
 
 (defn #^ Node choice-tree [#^ Space space #^ np.ndarray codes #^ np.ndarray losses #^ np.ndarray weights
-                           #^ float price #^ (get Sequence Node) choices #^ Mapping landmarks]
+                           #^ float price #^ (get Sequence Node) choices]
   "Return a tree that goes on as one of `choices` in each zone, so that the weighted `losses` are least.
 
   `losses` has a row for each of `codes` and a column for each choice. A cut must save more than `price`."
   (when (not (len codes))
     (return (get choices 0)))
-  (setv sheet (Scoresheet space codes (- losses) landmarks)
+  (setv sheet (Scoresheet space codes (- losses) {})
         costs (* (- losses (.min losses 1 :keepdims True)) (get weights #(... None)))
         root (Zone sheet (np.arange (len codes)))
         #^ dict totals {}

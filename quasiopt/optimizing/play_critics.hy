@@ -7,7 +7,7 @@ give a first estimate, and each view moves from its zone's as far as its own epi
         numpy :as np
         quasiopt.optimizing.cuts [Scoresheet]
         quasiopt.optimizing.play-ledgers [Ledger]
-        quasiopt.optimizing.zones [find-zones reached]
+        quasiopt.optimizing.zones [sketch-zones reached]
         quasiopt.trees.sampling [in-span])
 
 (setv MOST-ROWS 30_000
@@ -36,7 +36,7 @@ give a first estimate, and each view moves from its zone's as far as its own epi
           sheet (Scoresheet ledger.space (get codes (get views kept))
                             (np.column-stack [(np.zeros (len kept)) (get differences kept)]) {})
           self.zones (np.zeros (len codes) np.intp))
-    (for [[i [_ places]] (enumerate (reached (find-zones sheet (np.arange (len kept)) RIGOUR 1)
+    (for [[i [_ places]] (enumerate (reached (sketch-zones sheet (np.arange (len kept)) RIGOUR)
                                              (np.arange (len codes))
                                              (fn [test some] (in-span test.low (get codes #(some test.position))))))]
       (setv (get self.zones places) i)))

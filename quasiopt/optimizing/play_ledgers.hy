@@ -17,7 +17,15 @@
   #^ Episode episode
   #^ int first
   #^ int last
-  #^ int place)
+  #^ int place
+
+  (defn #^ int place-of [self #^ int step]
+    "Return the place of `step` in the record."
+    (+ self.place (- step self.first)))
+
+  (defn #^ range free-steps [self]
+    "Return the steps on record that were not forced."
+    (range (max self.first (len self.episode.start.script)) (min self.last (len self.episode.views)))))
 
 
 (defclass Ledger []

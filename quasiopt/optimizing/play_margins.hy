@@ -2,14 +2,12 @@
 
 (import collections.abc [Callable Sequence]
         dataclasses [dataclass]
-        math [inf sqrt]
         typing [Any]
         numpy :as np
+        quasiopt.credit.evidence [RISK estimate]
         quasiopt.optimizing.episodes [Arena Chooser Episode borrowed-globals play-out]
         quasiopt.support.errors [QoError]
         quasiopt.support.reports [Report])
-
-(setv Z95 1.959964)
 
 
 (defclass [(dataclass :frozen True :repr False)] Winnings [Report]
@@ -29,15 +27,9 @@
 
 (defn #^ Winnings winnings [#^ Any results #^ int seats]
   "Return the mean of `results`. Each run of `seats` results is one deal, and counts once as evidence."
-  (setv deals (.mean (np.reshape results #(-1 seats)) 1)
-        count (len deals)
-        mean (float (.mean deals))
-        error (if (> count 1) (/ (float (.std deals :ddof 1)) (sqrt count)) inf)
-        freedom (max 1 (- count 1))
-        ;; Student's t by its series in 1 / freedom, which is within 1% from four deals up.
-        reach (* error (+ Z95 (/ 2.3723 freedom) (/ 2.8225 (** freedom 2)) (/ 2.5558 (** freedom 3))
-                          (/ 3 (** freedom 4)))))
-  (Winnings mean error (- mean reach) (+ mean reach)))
+  (setv found (estimate (.mean (np.reshape results #(-1 seats)) 1))
+        reach (.margin found (/ RISK 2)))
+  (Winnings found.mean found.error (- found.mean reach) (+ found.mean reach)))
 
 
 (defn #^ (get list Episode) forks [#^ Arena arena #^ str name #^ Callable player

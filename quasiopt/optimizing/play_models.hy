@@ -1,6 +1,6 @@
 "Each input as a tree that is true to it in the situations that play really visits."
 
-(import collections.abc [Callable Sequence]
+(import collections.abc [Callable]
         itertools [product]
         math [prod]
         typing [Any]
@@ -8,21 +8,17 @@
         quasiopt.optimizing.episodes [Arena Chooser borrowed-globals]
         quasiopt.optimizing.play-choices [choice-tree]
         quasiopt.optimizing.play-ledgers [Ledger]
-        quasiopt.trees.actions [UNDEFINED likeliest mix shares]
+        quasiopt.trees.actions [UNDEFINED mix shares]
         quasiopt.trees.nodes [Node leaf]
         quasiopt.trees.routing [route]
         quasiopt.trees.sampling [situations-of]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.unifying [over]
-        quasiopt.trees.walks [leaves map-leaves])
+        quasiopt.trees.walks [map-leaves])
 
 (setv MOST-SITUATIONS 20_000
-      ;; Up to this many views, a model is mended for every miss. Past it, only when the views have tripled.
-      FEW-VIEWS 4000
-      TIMES-ASKED 4
-      ;; An action that a random player takes less often than this is not counted as on offer.
-      LEAST-SHARE 0.03)
+      TIMES-ASKED 4)
 
 
 (defn #^ np.ndarray all-cells [#^ Space space]
@@ -50,7 +46,6 @@
                           :if (not-in (tuple (.values situation)) found)
                           i situation)
           numbers (lfor [number _] (.values found) number)
-          self.views (len ledger.views)
           self.visited (len found)
           self.codes (np.vstack [(get (.codes ledger) numbers) (get cells (list unvisited))])
           self.situations [#* (map ledger.situation numbers) #* (.values unvisited)]
@@ -65,7 +60,6 @@
     (setv self.arena arena
           self.name name
           self.chooser (Chooser arena player name)
-          self.random False
           #^ Any self.tree None)
     (when (and (isinstance player Strategy)
                (all (gfor v player.space (= v.kind (. arena space [v.name] kind)))))
@@ -96,6 +90,16 @@
           possible (lfor end ends (dict (shares end.action))))
     (all (gfor [place answer] (zip (.tolist places) answers) (or (is answer None) (in answer (get possible place))))))
 
+  (defn #^ float fidelity [self #^ list views]
+    "Return the share of `views` in which the tree allows what the input does."
+    (setv own (Chooser self.arena (Strategy self.name self.arena.space self.tree))
+          situation (fn [view] (dict (zip self.arena.space.names view))))
+    (with [(borrowed-globals)]
+      (setv misses (sum (gfor view views
+                              (not-in (.choose self.chooser (situation view) (get view -1))
+                                      (.options own (own.ask (situation view)) (get view -1)))))))
+    (- 1 (/ misses (max 1 (len views)))))
+
   (defn #^ None study [self #^ Survey survey #^ int seed]
     "Make the tree anew, unless it already does as the input does throughout `survey`."
     (with [(borrowed-globals seed)]
@@ -103,13 +107,12 @@
       (when (and self.tree (.allows? self survey (get asked 0)))
         (return))
       (.append asked (.answers self survey))
-      (setv self.random (!= #* asked))
-      (when self.random
+      (when (!= (get asked 0) (get asked 1))
         (.extend asked (gfor _ (range 2 TIMES-ASKED) (.answers self survey)))))
     (setv rows (lfor [row answer] (enumerate (get asked 0)) :if (is-not answer None) row)
           codes (get survey.codes rows)
           labels (lfor answers asked (lfor row rows (get answers row)))
-          self.tree (if self.random
+          self.tree (if (> (len asked) 2)
                         (mixed-tree self.arena.space codes labels)
                         (exact-tree self.arena.space codes (get labels 0))))))
 
@@ -118,31 +121,13 @@
   "Return a tree that gives each of `answers`."
   (setv kinds (dfor [i answer] (enumerate (dict.fromkeys answers)) answer i))
   (choice-tree space codes (- 1.0 (get (np.eye (len kinds)) (lfor answer answers (get kinds answer))))
-               (np.ones (len codes)) 0.0 (list (map leaf kinds)) {}))
+               (np.ones (len codes)) 0.0 (list (map leaf kinds))))
 
 
 (defn #^ Node mixed-tree [#^ Space space #^ np.ndarray codes #^ (get list list) askings]
   "Return a tree with the mix of actions that several `askings` of a random player show."
-  (import quasiopt.optimizing.cuts [Scoresheet] quasiopt.optimizing.zones [find-zones zone-tree])
+  (import quasiopt.optimizing.cuts [Scoresheet] quasiopt.optimizing.zones [sketch-zones zone-tree])
   (setv kinds (dfor [i answer] (enumerate (dict.fromkeys (sum askings []))) answer i)
         scores (np.mean (lfor answers askings (get (np.eye (len kinds)) (lfor answer answers (get kinds answer)))) 0))
-  (zone-tree space (find-zones (Scoresheet space codes scores {}) (np.arange (len codes)) 1 1)
+  (zone-tree space (sketch-zones (Scoresheet space codes scores {}) (np.arange (len codes)) 1)
              (fn [zone] (mix (zip kinds (.mean (get scores zone.rows) 0))))))
-
-
-(defn #^ (get list Node) habits [#^ Model model]
-  "Return trees with no chance in them, that between them take every action that `model` offers.
-
-  The first takes its likeliest. Each leaf notes whom it is from."
-  (defn #^ list offers [#^ Any action]
-    (or (lfor [one share] (shares action) :if (>= share LEAST-SHARE) one) [(likeliest action)]))
-  (lfor nth (range (max (gfor end (leaves model.tree) (len (offers end.action)))))
-        (map-leaves (fn [end] (leaf (get (cut (offers end.action) (+ nth 1)) -1) :from model.name))
-                    model.tree :reduce True)))
-
-
-(defn #^ Node backed [#^ Node tree #^ (get Sequence Node) others]
-  "Return `tree`, going on as the first of `others` that has an action wherever it has none."
-  (for [other others]
-    (setv tree (map-leaves (fn [end [other other]] (if (is end.action UNDEFINED) other end)) tree)))
-  tree)

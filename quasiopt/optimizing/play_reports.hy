@@ -18,7 +18,7 @@
 
   `winnings` and the `margins` over each input are those of the last combination, on `deals` that had no
   part in making it. `shares` tells how many of the result's decisions are taken from each input, and
-  `fidelity` how many of an input's own decisions its tree allows, on those deals."
+  `fidelity` how many of an input's decisions its tree allows, on those deals."
   #^ str game
   #^ bool gained
   #^ str best
@@ -34,8 +34,10 @@
   (defn #^ list describe [self]
     (setv kept (sum (gfor one self.rounds one.kept)))
     [(if self.gained
-         f"The combination beats every input in {self.game}. It wins {self.winnings} an episode."
-         f"Nothing was gained in {self.game}: no combination was shown to beat every input. The result is {self.best}.")
+         (+ f"In {self.game} the combination beats "
+            (if (all (gfor margin (.values self.margins) (> margin.low 0))) "every input" f"{self.best}, the best input")
+            f". An episode wins {self.winnings}.")
+         f"Nothing was gained in {self.game}: no combination was shown to beat {self.best}, which is the result.")
      (Grid f"Margin of the {(if self.gained "" "last ")}combination on {self.deals :,} fresh deals"
            ["over" "margin" "95% interval" "decisions taken from it"]
            (lfor [name margin] (.items self.margins)
