@@ -3,6 +3,7 @@
 (import collections.abc [Generator Sequence]
         typing [Any NamedTuple]
         numpy :as np
+        quasiopt.merging.super-trees [super-tree]
         quasiopt.productions.rules [RuleSet]
         quasiopt.support.errors [LimitError]
         quasiopt.support.limits [Meter limits]
@@ -81,7 +82,7 @@
 (defn #^ (| Node None) joined [#^ (get Sequence Strategy) inputs #^ RuleSet rules]
   "Return the Super Tree of `inputs` by `rules`, or None if it is too large."
   (setv root (if (or (.on rules "merge") (.on rules "prune"))
-                 (. (hy.I.quasiopt/merging/super-trees.super-tree inputs :rules rules) tree)
+                 (. (super-tree inputs :rules rules) tree)
                  (try (exact-super-tree inputs)
                       (except [LimitError] None))))
   (when (and root (<= (pathway-count root) MOST-LEAVES))
@@ -143,6 +144,16 @@
                            :setv [ends places] (route one codes)
                            (.take (np.array (lfor end ends (.number self end.action))) places))))
 
+  (defn #^ np.ndarray labels [self #^ bool by-action]
+    "Return, for each leaf and arm, its move's number if it has one move there and `by-action`, or else a mark of its own."
+    (setv found (np.tile (- -2 (np.arange (+ (len self.inputs) (max (map len self.further))))) #((len self.further) 1)))
+    (for [[row end further] (zip found self.super-tree.leaves self.further)
+          [arm actions] (enumerate [#* (if by-action (sole-actions end.action self.names) (* [[]] (len self.inputs)))
+                                    #* (gfor action further [action])])
+          action actions :if (is-not action UNDEFINED)]
+      (setv (get row arm) (.number self action)))
+    found)
+
   (defn #^ np.ndarray arms [self #^ np.ndarray codes]
     "Return the number of each arm's move in each coded row, or NO-MOVE."
     (setv further (np.full #((len self.further) (max (map len self.further))) NO-MOVE))
@@ -163,9 +174,14 @@
     (/ (@ self.weights self.scores) (or (.sum self.weights) 1))))
 
 
+(defn #^ np.ndarray as-column [#^ np.ndarray values]
+  "Return `values` upright, so that each applies to a whole row of a matrix."
+  (np.expand-dims values 1))
+
+
 (defn #^ np.ndarray first-alike [#^ np.ndarray moves]
   "Return, for each arm in each row, the first arm that makes the same move there."
-  (np.column-stack (lfor column moves.T (np.argmax (= moves (get column #(... None))) 1))))
+  (np.column-stack (lfor column moves.T (np.argmax (= moves (as-column column)) 1))))
 
 
 (defn #^ np.ndarray contested [#^ np.ndarray moves]

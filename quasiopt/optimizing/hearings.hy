@@ -4,13 +4,11 @@
         numpy :as np
         quasiopt.merging.critics [Cases Critic Population]
         quasiopt.optimizing.contests [Contest Sample contested]
-        quasiopt.optimizing.cuts [Scoresheet]
         quasiopt.optimizing.dockets [MOST-REPEATS Docket]
         quasiopt.optimizing.pools [divided-rows even-pool listed-pool sampled-pool]
-        quasiopt.optimizing.zones [reached sketch-zones]
+        quasiopt.optimizing.views [best-view doubts]
         quasiopt.support.errors [QoError]
         quasiopt.support.progress [Advance task]
-        quasiopt.trees.sampling [in-span]
         quasiopt.trees.strategies [Strategy])
 
 (setv USUAL-BUDGET 20_000
@@ -22,28 +20,7 @@
       ;; The share of each round that goes evenly, to find what the earlier ones missed.
       EVEN 0.3
       ;; The share of the survey that goes to all leaves alike, however small.
-      BY-LEAF 0.2
-      JURORS 6
-      MOST-JUROR-ROWS 4_000
-      JUROR-RIGOUR 0.55)
-
-
-(defn #^ np.ndarray doubts [#^ Contest contest #^ Sample sample #^ np.ndarray codes #^ np.random.Generator rng]
-  "Return how close the choice is in each coded row: what jurors, who each saw half of `sample`, think it costs."
-  (setv width (len contest.inputs)
-        sheet (Scoresheet contest.space sample.codes (get sample.scores #(... (slice width))) contest.landmarks)
-        columns (np.ascontiguousarray codes.T)
-        count (len sample.codes)
-        pooled (np.zeros #((len codes) width))
-        bests (np.zeros (len codes)))
-  (for [_ (range JURORS)
-        [zone rows] (reached (sketch-zones sheet (cut (.permutation rng count) (min MOST-JUROR-ROWS (+ 1 (// count 2))))
-                                           JUROR-RIGOUR)
-                             (np.arange (len codes))
-                             (fn [test rows] (in-span test.low (.take (get columns test.position) rows))))]
-    (+= (get pooled rows) zone.means)
-    (+= (get bests rows) (.max zone.means)))
-  (np.maximum 0 (- bests (.max pooled 1))))
+      BY-LEAF 0.2)
 
 
 (defn #^ np.ndarray blend [#^ np.ndarray first #^ np.ndarray second #^ float share]
@@ -99,11 +76,15 @@
             rest (@ docket.costs (.unheard docket)))
       (cond
         (and self.steady self.listed? (<= rest (- self.critic.left kept))) (.hear-all self docket advance)
-        (len docket.rows) (for [turn (range ROUNDS 0 -1)]
-                            (.hear docket
-                                   (blend mass (* mass (doubts self.contest (.sample docket) self.pool.cases.codes self.rng)) EVEN)
-                                   (/ (- (* (- 1 FRESH) self.allowance) self.calls) turn) self.steady self.rng advance))))
+        (len docket.rows) (.hear-close-choices self docket mass advance)))
     (.sample docket))
+
+  (defn #^ None hear-close-choices [self #^ Docket docket #^ np.ndarray mass #^ Advance advance]
+    "Hear rounds of rows, most of them where what was heard before leaves the choice in doubt."
+    (for [rounds-left (range ROUNDS 0 -1)]
+      (setv close (doubts (best-view self.contest (.sample docket) self.rng) self.pool.cases.codes docket.moves self.rng))
+      (.hear docket (blend mass (* mass close) EVEN) (/ (- (* (- 1 FRESH) self.allowance) self.calls) rounds-left)
+             self.steady self.rng advance)))
 
   (defn #^ None hear-all [self #^ Docket docket #^ Advance advance]
     "Hear every row that is left."

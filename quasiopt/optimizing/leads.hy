@@ -5,7 +5,7 @@ A cell with few rows borrows from its zone, by as much as the cells are seen to 
 (import math [log sqrt]
         typing [NamedTuple]
         numpy :as np
-        quasiopt.optimizing.contests [NO-MOVE Sample])
+        quasiopt.optimizing.contests [NO-MOVE Sample as-column first-alike])
 
 ;; A group's variance leans on that of the wider group, as if on this many more rows.
 (setv BORROWED-ROWS 3)
@@ -47,33 +47,38 @@ A cell with few rows borrows from its zone, by as much as the cells are seen to 
          (ratio (** weight 2) (np.bincount groups (** weights 2) count))))
 
 
-(defn #^ np.ndarray trust [#^ np.ndarray gaps #^ np.ndarray doubts]
-  "Return how far to believe each cell's gap from its zone, where noise alone gives it the variance in `doubts`."
-  (setv noisy (> doubts 0)
+(defn #^ np.ndarray trust [#^ np.ndarray gaps #^ np.ndarray doubts #^ np.ndarray seen]
+  "Return how far to believe each of the `gaps` that were `seen`, to which noise alone gives the variance `doubts`."
+  (setv noisy (& seen (> doubts 0))
         count (max 1 (int (.sum noisy)))
-        ;; The cells' own spread, by DerSimonian and Laird, less two standard errors.
-        spread (/ (- (.sum (ratio (** gaps 2) doubts)) count (* 2 (sqrt (* 2 count))))
+        ;; The true spread, by DerSimonian and Laird, less two standard errors.
+        spread (/ (- (.sum (ratio (* noisy (** gaps 2)) doubts)) count (* 2 (sqrt (* 2 count))))
                   (or (.sum (ratio noisy doubts)) 1))
-        ;; A cell that stands out from all the others answers for itself.
+        ;; A gap that stands out from all the others answers for itself.
         own (np.maximum (max 0 spread) (- (** gaps 2) (* (+ 4 (* 2 (log count))) doubts))))
-  (np.where noisy (ratio own (+ own doubts)) 1))
+  (np.where noisy (ratio own (+ own doubts)) seen))
 
 
-(defn #^ (get tuple #(np.ndarray np.ndarray)) shrunk [#^ Tally cells #^ Tally zones #^ np.ndarray zone-of]
-  "Return the lead in each of `cells`, drawn toward that of its zone, and its standard error."
-  (setv freedom (.freedom cells)
+(defn #^ (get tuple #(np.ndarray np.ndarray)) shrunk [#^ Tally own #^ Tally kin #^ np.ndarray kin-of]
+  "Return each of the `own` means drawn toward that of its `kin`, and its standard error."
+  (setv freedom (.freedom own)
         overall (if (.any freedom)
-                    (/ (.sum cells.squares) (.sum freedom))
-                    (/ (@ cells.rows (** cells.mean 2)) (max 1 (.sum cells.rows))))
-        noise (leaning (np.bincount zone-of cells.squares (len zones.rows)) (np.bincount zone-of freedom (len zones.rows))
-                       overall)
-        prior (get zones.mean zone-of)
-        doubts (.doubt cells (get noise zone-of))
-        seen (> cells.rows 0)
-        belief (np.zeros (len seen))
-        (get belief seen) (trust (get (- cells.mean prior) seen) (get doubts seen)))
-  #((+ prior (* belief (- cells.mean prior)))
-    (np.sqrt (+ (* belief belief doubts) (* (- 1 belief) (- 1 belief) (get (.doubt zones noise) zone-of))))))
+                    (/ (.sum own.squares) (.sum freedom))
+                    (/ (@ own.rows (** own.mean 2)) (max 1 (.sum own.rows))))
+        noise (leaning (np.bincount kin-of own.squares) (np.bincount kin-of freedom) overall)
+        kin-doubts (.doubt kin noise)
+        kin-belief (trust kin.mean kin-doubts (> kin.rows 0))
+        prior (get (* kin-belief kin.mean) kin-of)
+        doubts (.doubt own (get noise kin-of))
+        belief (trust (- own.mean prior) doubts (> own.rows 0)))
+  #((+ prior (* belief (- own.mean prior)))
+    (np.sqrt (+ (* (** belief 2) doubts) (* (** (- 1 belief) 2) (get (* (** kin-belief 2) kin-doubts) kin-of))))))
+
+
+(defn #^ np.ndarray numbered [#^ np.ndarray #* keys]
+  "Return a number from 0 up for each distinct combination of `keys`, which are arrays of small integers."
+  (setv spread (np.broadcast-arrays #* (gfor key keys (- key (.min key)))))
+  (get (np.unique (np.ravel-multi-index spread (lfor key spread (+ 1 (.max key)))) :return-inverse True) 1))
 
 
 (defclass Standings [NamedTuple]
@@ -83,26 +88,30 @@ A cell with few rows borrows from its zone, by as much as the cells are seen to 
   #^ np.ndarray support)
 
 
-(defn #^ Standings standings [#^ Sample sample #^ np.ndarray cell-of #^ np.ndarray zone-of #^ int best #^ int inputs
-                              #^ bool exact]
-  "Return how the arms stand, given each row's cell and each cell's zone. The first arms are the `inputs`."
-  (setv count (len zone-of)
-        zone-count (+ 1 (int (.max zone-of)))
+(defn #^ Standings standings [#^ Sample sample #^ np.ndarray cell-of #^ np.ndarray zone-of #^ np.ndarray labels
+                              #^ int best #^ bool exact]
+  "Return how the arms stand, given each row's cell and each cell's zone.
+
+  `labels` has a row for each cell and a column for each arm. Within a zone, like labels pool their leads."
+  (setv [count width] labels.shape
         base (get sample.scores.T best)
         whole (tally cell-of count base sample.weights)
-        level (np.where whole.rows whole.mean (get (. (tally (get zone-of cell-of) zone-count base sample.weights) mean) zone-of))
-        found (Standings (np.empty #(count (get sample.moves.shape 1))) (np.zeros #(count (get sample.moves.shape 1))) whole.rows))
-  (for [[arm [moves scores]] (enumerate (zip sample.moves.T sample.scores.T))]
-    (setv rows (np.flatnonzero (& (!= moves (get sample.moves.T best)) (!= moves NO-MOVE)))
-          ;; A further action is another action in each leaf, so its zone says nothing of it.
-          pooled (if (< arm inputs) rows (cut rows 0))
-          leads (- scores base)
-          cells (tally (get cell-of rows) count (get leads rows) (get sample.weights rows))
-          zones (tally (get zone-of (get cell-of pooled)) zone-count (get leads pooled) (get sample.weights pooled))
-          [lead error] (if exact
-                           #((np.where cells.rows cells.mean (get zones.mean zone-of)) 0)
-                           (shrunk cells zones zone-of))
-          departing (np.where whole.rows (ratio cells.weight whole.weight) 1)
-          (get found.quality.T arm) (+ level (* departing lead))
-          (get found.error.T arm) (* departing error)))
-  found)
+        zoned (tally (get zone-of cell-of) (+ 1 (.max zone-of)) base sample.weights)
+        ;; A bid is an arm in a cell, where arms with one label are one bid.
+        spokesmen (first-alike labels)
+        bids (+ spokesmen (* width (as-column (np.arange count))))
+        kin-of (.ravel (numbered (as-column zone-of) labels (get labels #(... [best]))))
+        [rows arms] (np.nonzero (& (!= sample.moves (get sample.moves #(... [best])))
+                                   (!= sample.moves NO-MOVE)
+                                   (= (get spokesmen cell-of) (np.arange width))))
+        bid-of (get bids #((get cell-of rows) arms))
+        leads (- (get sample.scores #(rows arms)) (get base rows))
+        own (tally bid-of bids.size leads (get sample.weights rows))
+        kin (tally (get kin-of bid-of) (+ 1 (.max kin-of)) leads (get sample.weights rows))
+        [lead error] (if exact
+                         #((np.where own.rows own.mean (get kin.mean kin-of)) (np.zeros bids.size))
+                         (shrunk own kin kin-of))
+        departing (np.where (as-column whole.rows) (ratio (get own.weight bids) (as-column whole.weight)) 1))
+  (Standings (+ (as-column (np.where whole.rows whole.mean (get zoned.mean zone-of))) (* departing (get lead bids)))
+             (* departing (get error bids))
+             whole.rows))

@@ -5,7 +5,7 @@
         typing [Any]
         numpy :as np
         quasiopt.merging.critics [Population]
-        quasiopt.optimizing.contests [NO-MOVE Contest Sample first-alike]
+        quasiopt.optimizing.contests [NO-MOVE Contest Sample as-column first-alike]
         quasiopt.optimizing.pools [divided-rows even-pool]
         quasiopt.support.errors [QoError listing]
         quasiopt.tables.coding [encode-column]
@@ -39,6 +39,7 @@
   (defn #^ None __init__ [self #^ Contest contest #^ Table table #^ (get Sequence str) columns #^ np.random.Generator rng]
     (setv #^ Any cases (. (Population contest.space table) real)
           self.contest contest
+          self.rng rng
           self.notes table.notes
           self.codes cases.codes
           self.outcomes (np.column-stack (lfor column columns (encode-column table (variable column "real" #(0 1) True))))
@@ -53,7 +54,7 @@
           rows (get rows (!= (get moves.T 0) NO-MOVE))
           moves (get moves (!= (get moves.T 0) NO-MOVE))
           alike (first-alike moves)
-          places (+ alike (* (get alike.shape 1) (get (np.arange (len rows)) #(... None))))
+          places (+ alike (* (get alike.shape 1) (as-column (np.arange (len rows)))))
           own (.ravel (get places #(... (slice (get self.outcomes.shape 1)))))
           totals (np.bincount own (.ravel (get self.outcomes rows))))
     (Sample (get self.codes rows) moves (/ (get totals places) (get (np.bincount own) places)) (np.ones (len rows))))

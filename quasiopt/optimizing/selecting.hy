@@ -5,9 +5,9 @@
         hy.models [Keyword]
         numpy :as np
         quasiopt.optimizing.contests [Contest Partition Sample contested partition sole-actions]
-        quasiopt.optimizing.cuts [Scoresheet]
         quasiopt.optimizing.leads [standings]
-        quasiopt.optimizing.zones [find-zones top-down zone-tree]
+        quasiopt.optimizing.views [best-view view-by-input]
+        quasiopt.optimizing.zones [find-zones rough-zones top-down zone-tree]
         quasiopt.productions.rewriting [Rewriting rewrite]
         quasiopt.productions.rules [RuleSet]
         quasiopt.productions.terms [items-of term-text]
@@ -77,19 +77,24 @@
     _ (raise (QoError f"A select rule may drop and reorder the choices, and must leave one. It made {(term-text term)}."))))
 
 
-(defn #^ (get tuple #(Node (get list int))) zones-of [#^ Contest contest #^ Sample sample #^ bool exact]
-  "Return the tree that numbers the zones of `sample`, and the input that wins each."
-  (setv moves (get sample.moves #(... (slice (len contest.inputs))))
-        rows (np.flatnonzero (contested moves))
-        scores (get sample.scores #(rows (slice (len contest.inputs)))))
-  (when (not (len rows))
-    (return #((leaf 0) [0])))
+(defclass Zoning [NamedTuple]
+  "A `tree` that numbers the zones, and the input that wins each, if they are not zones `by-action`."
+  #^ Node tree
+  #^ (get list int) winners
+  #^ bool by-action)
+
+
+(defn #^ Zoning zoning [#^ Contest contest #^ Sample sample #^ Any bench #^ int best]
+  "Return the zones that `sample` shows."
+  (when (not (.any (contested sample.moves)))
+    (return (Zoning (leaf 0) [best] False)))
   ;; With nothing left to chance, only who wins matters, and that gives the fewest zones.
-  (setv sheet (Scoresheet contest.space (get sample.codes rows)
-                          (if exact (* 1.0 (= scores (.max scores 1 :keepdims True))) scores) contest.landmarks)
-        root (find-zones sheet (np.arange (len rows)) (if exact 0 RIGOUR))
+  (setv view (if bench.exact (view-by-input contest sample :winners-only True) (best-view contest sample bench.rng))
+        rows (np.arange (len view.rows))
+        root (if bench.exact (rough-zones view.sheet rows 0) (find-zones view.sheet rows RIGOUR))
         numbers (dfor [i zone] (enumerate (gfor zone (top-down root) :if (not zone.parts) zone)) zone i))
-  #((zone-tree contest.space root numbers.get) (lfor zone numbers zone.winner)))
+  (Zoning (zone-tree contest.space root numbers.get) (lfor zone numbers (if view.by-action best zone.winner))
+          view.by-action))
 
 
 (defclass Selection [NamedTuple]
@@ -107,21 +112,21 @@
 
 (defn #^ Selection select [#^ Contest contest #^ Sample sample #^ Any bench #^ int best #^ RuleSet rules]
   "Return the choices of `rules` on the evidence of `sample`, where `best` is the best input."
-  (setv [zones winners] (zones-of contest sample bench.exact)
+  (setv [zones winners by-action] (zoning contest sample bench best)
         cells (partition contest.space (overlay [zones contest.super-tree.numbers.root]
                                                 (fn [ends] (leaf (lfor end ends end.action)))
                                                 (Meter "Dividing the Super Tree" SMALLER-TREE)))
-        cell-of (.places cells sample.codes)
+        [zone-of leaf-of] (np.transpose (lfor end cells.leaves end.action))
         [qualities errors supports] (map np.ndarray.tolist
-                                         (standings sample cell-of (np.array (lfor end cells.leaves (get end.action 0)))
-                                                    best (len contest.inputs) bench.exact))
+                                         (standings sample (.places cells sample.codes) zone-of
+                                                    (get (.labels contest by-action) leaf-of) best bench.exact))
         mass (.tolist (np.bincount (.places cells bench.pool.cases.codes) bench.pool.mass (len cells.boxes)))
         #^ dict rewritings {}
         #^ list chosen [])
   (for [[cell [box end quality error]] (enumerate (zip cells.boxes cells.leaves qualities errors))]
     (setv [zone place] end.action
           ranked (sorted (entries contest place (list (dict.fromkeys [best (get winners zone) #* (range (len contest.inputs))])))
-                         :key (fn [entry] #((- (get quality entry.arm)) (is entry.action SUBTREE))))
+                         :key (fn [entry] #((- (get quality entry.arm)) (and bench.exact (is entry.action SUBTREE)))))
           offered (lfor [arm action sources] ranked #("choice" (get sources 0) action (get quality arm) (get error arm))))
     (when (> (len ranked) 1)
       (setv facts (Facts contest.space box (get (next (gfor entry ranked :if (= entry.arm best) entry.sources)) 0)

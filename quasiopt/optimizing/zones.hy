@@ -16,7 +16,7 @@ first cut is often the wrong one, so the large zones are grown again from other 
 ;; A cut that proves nothing may still uncover one that does, so growth goes on past this many.
 (setv PATIENCE 1
       RIVALS 2
-      SMALLEST-REPLANTED 0.1
+      SMALLEST-REPLANTED 0.2
       ;; The shape of the top of the tree is settled on a sample. Its cuts are then placed on all the rows.
       MOST-REPLANTED-ROWS 5_000)
 
@@ -162,17 +162,22 @@ first cut is often the wrong one, so the large zones are grown again from other 
             zone.parts rival.parts))))
 
 
+(defn #^ Zone rough-zones [#^ Scoresheet sheet #^ np.ndarray rows #^ float rigour]
+  "Return the zones that greedy cuts find in `rows`. A `rigour` of 0 is for exact scores, and divides to the end."
+  (setv root (Zone sheet rows))
+  (grow sheet root rigour)
+  (when rigour
+    (prune sheet root rigour))
+  root)
+
+
 (defn #^ Zone sketch-zones [#^ Scoresheet sheet #^ np.ndarray rows #^ float rigour]
-  "Return the zones that one greedy pass finds in `rows`."
+  "Return the rough zones of `rows`, polished."
   (settled sheet (Zone sheet rows) rigour))
 
 
-(defn #^ Zone find-zones [#^ Scoresheet sheet #^ np.ndarray rows #^ float [rigour 1.0]]
-  "Return the zones that `rows` show. A `rigour` of 0 is for scores without noise, and divides to the end."
-  (when (not rigour)
-    (setv root (Zone sheet rows))
-    (grow sheet root rigour)
-    (return root))
+(defn #^ Zone find-zones [#^ Scoresheet sheet #^ np.ndarray rows #^ float rigour]
+  "Return the zones that `rows`, which are in random order, show on a full search."
   (setv root (sketch-zones sheet (cut rows None None (+ 1 (// (len rows) MOST-REPLANTED-ROWS))) rigour))
   (replant sheet root rigour)
   (.hold root sheet rows)
