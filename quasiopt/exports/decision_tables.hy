@@ -58,7 +58,7 @@
   (.sub FORMULA-AFTER-SEMICOLON r"\\u003b" cell))
 
 
-(defn #^ str csv-text [#^ (get Iterable (get list str)) rows #^ str [separator ","]]
+(defn #^ str csv-text [#^ (get Iterable (get Iterable str)) rows #^ str [separator ","]]
   "Return `rows` of cells as the text of a file."
   (setv page (StringIO))
   (.writerows (csv.writer page :delimiter separator :lineterminator "\n") rows)

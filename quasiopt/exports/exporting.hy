@@ -5,6 +5,7 @@
         pathlib [Path]
         quasiopt.exports.decision-tables [decision-table-text]
         quasiopt.exports.graphviz [graphviz-text]
+        quasiopt.exports.latex [latex-text]
         quasiopt.exports.pictures.trees [draw-tree]
         quasiopt.exports.plain [json-text]
         quasiopt.exports.python [python-text]
@@ -23,6 +24,8 @@
        "json" json-text
        "dot" graphviz-text
        "gv" graphviz-text
+       "tex" latex-text
+       "html" (fn [strategy] (hy.I.quasiopt/exports/pages.report-text strategy strategy.name))
        "svg" (fn [strategy] (. (draw-tree strategy) svg))
        "qo" (fn [strategy] (+ (strategy-text strategy) "\n"))})
 

@@ -1,6 +1,7 @@
-"Branches and actions in a few words, for pictures."
+"Branches and actions in a few words, for pictures and summaries."
 
-(import typing [Any]
+(import math [log10]
+        typing [Any]
         quasiopt.exports.cascades [bound]
         quasiopt.support.reports [inert]
         quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers action-order shares]
@@ -20,6 +21,16 @@
 (defn #^ str number-label [#^ float number]
   "Return `number` exactly, without a needless .0."
   (.removesuffix (repr number) ".0"))
+
+
+(defn #^ str share-label [#^ float share]
+  "Return `share` as a short percentage."
+  (if (< 0 share 0.001) "<0.1%" (format share (if (< 0 share 0.0995) ".1%" ".0%"))))
+
+
+(defn #^ str count-label [#^ int number]
+  "Return `number` in full, or its power of ten if it is vast."
+  (if (< number (** 10 12)) f"{number :,}" f"over 1e{(int (log10 number))}"))
 
 
 (defn #^ str listed [#^ list texts]
@@ -64,9 +75,10 @@
 
 
 (defn #^ (get list str) leaf-lines [#^ Leaf node]
-  "Return the action of `node`, and its quality if it has one."
+  "Return the action of `node`, and its quality and source if it has them."
   (setv quality (.note node "quality"))
   [(action-label node.action)
+   #* (if (is (.note node "from") None) [] [f"from {(action-label (.note node "from"))}"])
    #* (if (is quality None)
           []
           [(+ "quality " (.join ", " (gfor goal (if (isinstance quality tuple) quality [quality]) f"{goal :.4g}")))])])

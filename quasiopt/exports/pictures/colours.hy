@@ -11,6 +11,10 @@
       ;; Five stops of the viridis scale.
       RAMP ["#440154" "#3b528b" "#21918c" "#5ec962" "#fde725"]
       SHADES 32
+      ;; The words that qo itself maps have colours that mean something.
+      MEANT [{"bad" "#d55e00" "neutral" "#cfd6dd" "good" "#0072b2"}
+             {"differ" "#d55e00" "agree" "#cfd6dd"}
+             {"inside" "#0072b2" "outside" "#cfd6dd"}]
       OTHER "#8d99a6"
       BLANK "#eceff2")
 
@@ -59,7 +63,8 @@
     (setv self.actions (sorted (cut actions (len DISTINCT)) :key action-order)
           self.others (- (len actions) (len self.actions))
           self.height (* 20 (+ (len self.actions) (bool self.others)))
-          self.colours (dict (zip (map tagged self.actions) DISTINCT))))
+          self.colours (next (gfor scheme MEANT :if (<= (set actions) (set scheme)) scheme)
+                             (dict (zip (map tagged self.actions) DISTINCT)))))
 
   (defn #^ str colour [self #^ Any action]
     "Return the colour of `action`."

@@ -4,27 +4,35 @@
         collections.abc [Callable Iterator Mapping]
         itertools [groupby pairwise]
         math [isnan nan]
-        typing [NamedTuple]
+        operator [ne]
+        typing [Any NamedTuple]
         numpy :as np
+        quasiopt.credit.credits [Credit]
         quasiopt.exports.labels [action-label listed]
         quasiopt.exports.pictures.colours [BLANK Scale action-palette blank-key paler]
-        quasiopt.exports.pictures.svg [FAINT MARGIN TOP Picture clipped element line picture rect text text-width ticks]
+        quasiopt.exports.pictures.frames [HEIGHT WIDTH Side frame left-edge ticks]
+        quasiopt.exports.pictures.svg [MARGIN TOP Picture clipped element picture rect]
+        quasiopt.formulas.regions [Region]
+        quasiopt.merging.comparing [Comparison Located]
         quasiopt.merging.critics [Cases Critic]
         quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.limits [Meter]
         quasiopt.trees.actions [UNDEFINED likeliest tagged]
-        quasiopt.trees.nodes [Ensemble Split]
+        quasiopt.trees.joins [overlay]
+        quasiopt.trees.nodes [Ensemble Split leaf]
         quasiopt.trees.routing [route]
         quasiopt.trees.sampling [sample]
         quasiopt.trees.spans [Span]
         quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.variables [Variable]
-        quasiopt.trees.walks [leaves postorder uses])
+        quasiopt.trees.walks [leaves map-leaves postorder uses])
 
-(setv WIDTH 440
-      HEIGHT 360
+(setv COLOURS ["action" "quality" "from"]
       MISSING-BAND 22
       MOST-CELLS 110
       MOST-JUDGED-CELLS 32
+      MOST-TRIED 16
+      TRIAL-ROWS 1000
       MOST-DRAWS 200
       MOST-ROWS 200_000
       MOST-JUDGED-ROWS 16_384)
@@ -74,11 +82,27 @@
   points)
 
 
-(defn #^ (get list Variable) chosen-variables [#^ Strategy strategy #^ list names #^ Mapping at]
-  "Return the variables with these two `names`. For a name of None, take the one that is split most."
+(defn #^ (get list Variable) by-influence [#^ Strategy strategy #^ (get list Variable) variables]
+  "Return `variables`, with those first whose value most often changes the leaf's action or quality in a sample."
   (setv splits (Counter (gfor node (postorder strategy.root) :if (isinstance node Split) node.variable))
-        free (lfor v strategy.space :if (not-in v.name [#* names #* at]) v)
-        best (cut (sorted free :key (fn [v] (- (get splits v)))) (.count names None))
+        likely (cut (sorted variables :key (fn [v] (- (get splits v)))) MOST-TRIED)
+        codes (sample strategy.space TRIAL-ROWS (np.random.default-rng 0)))
+  (defn #^ list answers [#^ np.ndarray rows]
+    (setv [reached places] (route strategy rows))
+    (lfor place (.tolist places) :setv end (get reached place) #(end.action (.note end "quality"))))
+  (defn #^ int changes [#^ Variable v]
+    (setv column #(... (get strategy.space.positions v))
+          stirred (.copy codes)
+          (get stirred column) (np.roll (get codes column) 1))
+    (sum (map ne before (answers stirred))))
+  (setv before (answers codes))
+  (if (> (len likely) 2) (sorted likely :key changes :reverse True) likely))
+
+
+(defn #^ (get list Variable) chosen-variables [#^ Strategy strategy #^ list names #^ Mapping at]
+  "Return the variables with these two `names`. For a name of None, take the one that matters most."
+  (setv free (lfor v strategy.space :if (not-in v.name [#* names #* at]) v)
+        best (if (in None names) (cut (by-influence strategy free) (.count names None)) [])
         spare (gfor v free :if (in v best) v)
         chosen (lfor name names (if (is name None) (next spare None) (get strategy.space name))))
   (when (or (in None chosen) (is #* chosen) (any (gfor name names (in name at))))
@@ -113,7 +137,7 @@
     (lfor [number votes] commonest
           :setv action (get distinct number)
           :setv share (/ (round (/ (* 10 votes) draws)) 10)
-          #((if (is action UNDEFINED) BLANK (paler (.colour palette action) (* 0.9 (- 1 share))))
+          #((if (is action UNDEFINED) BLANK (paler (.colour palette action) (min 0.75 (* 1.3 (- 1 share)))))
             (+ (action-label action) (if (< votes draws) f", about {share :.0%}" ""))))))
 
 
@@ -158,56 +182,57 @@
            :shape-rendering "crispEdges"))
 
 
-(defn #^ (get tuple #(list float)) frame [#^ Axis across #^ Axis up #^ float left]
-  "Return the ticks, labels and names of both axes, and the height at which they end."
-  (setv base (+ TOP HEIGHT)
-        widest (max (gfor [_ label] across.labels (text-width label 11)) :default 0)
-        slanted (any (gfor [[a one] [b other]] (pairwise across.labels)
-                           (> (text-width (+ one other) 11) (* 2 (- b a 2)))))
-        bottom (+ base 34 (if slanted (* 0.64 widest) 0))
-        middle (+ TOP (/ HEIGHT 2)))
-  #([#* (gfor [place label] across.labels
-              :setv x (+ left place)
-              shape [(line [#(x base) #(x (+ base 4))] FAINT)
-                     (text x (+ base 13) label (if slanted "end" "middle") :font-size 11
-                           :transform (if slanted f"rotate(-40 {x :.1f} {(+ base 13)})" None))]
-              shape)
-     #* (gfor [place label] up.labels
-              shape [(line [#((- left 4) (- base place)) #(left (- base place))] FAINT)
-                     (text (- left 7) (- base place) label "end" :font-size 11)]
-              shape)
-     (text (+ left (/ WIDTH 2)) bottom (clipped across.variable.name 50) "middle" :font-weight "bold")
-     (text (+ MARGIN 4) middle (clipped up.variable.name 44) "middle" :font-weight "bold"
-           :transform f"rotate(-90 {(+ MARGIN 4)} {middle})")]
-    bottom))
-
-
 (defn #^ str caption [#^ str colour #^ Mapping at #^ int draws #^ bool exact]
   "Return what a reader must know: what is fixed, and what is sampled."
   (.join " " (filter None [(when at
                              (+ "At " (clipped (listed (lfor [name value] (.items at) f"{name} = {value}")) 60) "."))
                            (cond
                              (= draws 1) ""
-                             (= colour "action") f"Commonest action in {draws} draws of the other variables; paler is less common."
+                             (!= colour "quality") f"Commonest in {draws} draws of the other variables; paler is less common."
                              True f"Mean of {draws} draws of the other variables.")
                            (cond
                              (not exact) "Sampled on a grid."
                              (= draws 1) "Exact.")])))
 
 
-(defn #^ Picture draw-map [#^ Strategy strategy #^ (| str None) [x None] #^ (| str None) [y None] *
+(defn #^ Strategy two-sided [#^ Region region #^ str inside #^ str outside]
+  "Return the strategy that answers with one word `inside` the region and another `outside`."
+  (Strategy "region" region.space (map-leaves (fn [end] (leaf (if end.action inside outside))) region.tree)))
+
+
+(defn #^ (get tuple #(Strategy str)) painted [#^ Any subject #^ str colour]
+  "Return the strategy whose actions or qualities a map of `subject` shows, and the start of its title."
+  (match subject
+    (Credit) #((Strategy subject.name subject.space
+                         (overlay [subject.bad.area.tree subject.good.area.tree]
+                                  (fn [ends] (leaf (cond (. ends [0] action) "bad" (. ends [1] action) "good" True "neutral")))
+                                  (Meter "Drawing the map")))
+               f"{subject.name}: credit")
+    (Comparison) #((two-sided subject.where "differ" "agree") "Where they differ,")
+    (Located) (painted subject.where colour)
+    (Region) #((two-sided subject "inside" "outside") "The region,")
+    _ :if (= colour "from")
+      #((Strategy (. (checked-strategy subject) name) subject.space
+                  (map-leaves (fn [end] (leaf (.note end "from" UNDEFINED))) subject.tree))
+        f"{subject.name}: the input chosen,")
+    _ #((checked-strategy subject) f"{subject.name}: {colour}")))
+
+
+(defn #^ Picture draw-map [#^ Any subject #^ (| str None) [x None] #^ (| str None) [y None] *
                            #^ (| Mapping None) [at None] #^ (| str None) [colour None]
                            #^ (| Callable None) [critic None] #^ int [seed 0]]
-  "Return a map of the variables `x` and `y`, which default to the two that are split most.
+  "Return a map of the variables `x` and `y`, which default to the two that matter most.
 
-  `colour` is \"action\" or \"quality\". Quality comes from `critic`, or else from the leaves.
+  `subject` is a strategy, a region, or the result of `assign-credit` or `compare`. For a strategy,
+  `colour` is \"action\", \"quality\" (by `critic`, or else by the leaves), or \"from\", the input chosen.
   `at` is a dict that fixes other variables. Those left free are sampled, and the caption says so."
   (setv fixed (dict (or at {}))
         shown (or colour (if critic "quality" "action"))
         judge (if (= shown "quality") critic None))
-  (when (not-in shown ["action" "quality"])
-    (raise (QoError f"A map cannot be coloured by {shown !r}. {(suggestion shown ["action" "quality"])}")))
-  (setv chosen (chosen-variables (checked-strategy strategy) [x y] fixed)
+  (when (not-in shown COLOURS)
+    (raise (QoError f"A map cannot be coloured by {shown !r}. {(suggestion shown COLOURS)}")))
+  (setv [strategy title] (painted subject shown)
+        chosen (chosen-variables strategy [x y] fixed)
         points (if judge {} (points-by-variable strategy))
         [across up] (gfor [v length] (zip chosen [WIDTH HEIGHT])
                           (axis v (.get points v) length (if judge MOST-JUDGED-CELLS MOST-CELLS)))
@@ -216,15 +241,16 @@
                   (min MOST-DRAWS (// (if judge MOST-JUDGED-ROWS MOST-ROWS) (len across.codes) (len up.codes)))
                   1)
         codes (grid-codes strategy across up fixed draws seed)
-        [palette cells] (if (= shown "action")
-                            (action-cells strategy codes draws)
-                            (quality-cells (qualities strategy codes judge) draws))
-        left (+ MARGIN 26 (max (gfor [_ label] up.labels (text-width label 11)) :default 0))
+        [palette cells] (if (= shown "quality")
+                            (quality-cells (qualities strategy codes judge) draws)
+                            (action-cells strategy codes draws))
+        sides (lfor one [across up] (Side one.variable.name one.labels))
+        left (left-edge (get sides 1))
         right (+ left WIDTH 20)
         [key key-width] (.key palette right TOP)
-        [axes bottom] (frame across up left)
-        blank (if (any (gfor cell cells (= (get cell 0) BLANK))) (blank-key right (+ TOP HEIGHT -14) f"no {shown}") []))
-  (picture f"{strategy.name}: {shown} by {across.variable.name} and {up.variable.name}"
+        [axes bottom] (frame #* sides)
+        blank (if (any (gfor cell cells (= (get cell 0) BLANK))) (blank-key right (+ TOP HEIGHT -14) "none") []))
+  (picture f"{title} by {across.variable.name} and {up.variable.name}"
            (caption shown fixed draws (and across.exact up.exact))
-           (+ right (max key-width (if blank 84 0)) MARGIN) (+ bottom 6 MARGIN)
+           (+ right (max key-width (if blank 54 0)) MARGIN) (+ bottom 6 MARGIN)
            [(patches across up cells left) #* axes #* key #* blank]))

@@ -3,7 +3,7 @@
 (import collections.abc [Iterable]
         dataclasses [dataclass]
         html [escape]
-        math [ceil floor log10]
+        math [ceil]
         pathlib [Path]
         typing [Any]
         unicodedata [east-asian-width]
@@ -86,16 +86,6 @@
   "Return a line through `points`."
   (element "polyline" :points (.join " " (gfor [x y] points f"{x :.1f},{y :.1f}")) :fill "none" :stroke stroke
            #** attributes))
-
-
-(defn #^ (get list (get tuple #(float str))) ticks [#^ float low #^ float high #^ bool [whole False]]
-  "Return a few round numbers from `low` to `high`, each with its label."
-  (when (<= high low)
-    (return [#(low f"{low :g}")]))
-  (setv power (floor (log10 (max (- (/ high 6) (/ low 6)) (if whole 1 1e-300))))
-        step (next (gfor size [1 2 5 10] :setv gap (* size (** 10.0 power)) :if (<= (/ (- high low) gap) 7) gap)))
-  (lfor i (range (ceil (- (/ low step) 1e-9)) (+ (floor (+ (/ high step) 1e-9)) 1))
-        #((* i step) f"{(* i step) :,.12g}")))
 
 
 (defn #^ Picture picture [#^ str title #^ str caption #^ float width #^ float height #^ (get Iterable str) shapes]

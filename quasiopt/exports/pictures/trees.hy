@@ -3,9 +3,8 @@
 (import dataclasses [dataclass field]
         heapq [heappop heappush]
         itertools [count]
-        math [log10]
         typing [Any]
-        quasiopt.exports.labels [branch-label leaf-lines]
+        quasiopt.exports.labels [branch-label count-label leaf-lines share-label]
         quasiopt.exports.pictures.colours [action-palette paler]
         quasiopt.exports.pictures.svg [FAINT MARGIN RULE TOP Picture clipped element hint line picture rect text text-width]
         quasiopt.support.errors [QoError]
@@ -73,11 +72,6 @@
       (for [shoot twigs :if shoot.node]
         (heappush waiting #((- (.volume strategy.space shoot.box)) (next order) shoot)))))
   root)
-
-
-(defn #^ str share-label [#^ float share]
-  "Return `share` as a short percentage."
-  (if (< 0 share 0.001) "<0.1%" (format share (if (< 0 share 0.0995) ".1%" ".0%"))))
 
 
 (defclass Drawing []
@@ -152,11 +146,6 @@
                             (element "g" (+ (hint (if (= label shoot.label) "" shoot.label))
                                             (text (+ fork 6) (- height 8) label :font-size 11)))]))
     y))
-
-
-(defn #^ str count-label [#^ int number]
-  "Return `number` in full, or its power of ten if it is vast."
-  (if (< number (** 10 12)) f"{number :,}" f"over 1e{(int (log10 number))}"))
 
 
 (defn #^ Picture draw-tree [#^ Strategy strategy * #^ int [rows 40]]

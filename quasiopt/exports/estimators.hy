@@ -1,0 +1,135 @@
+"A strategy as a scikit-learn estimator. It follows that library's protocol without importing it."
+
+(import functools [cached-property]
+        typing [Any]
+        numpy :as np
+        quasiopt.support.errors [QoError suggestion]
+        quasiopt.tables.coding [encode]
+        quasiopt.tables.deciding [decide-many]
+        quasiopt.trees.actions [UNDEFINED action-order shares tagged]
+        quasiopt.trees.nodes [Ensemble]
+        quasiopt.trees.routing [action-array route]
+        quasiopt.trees.strategies [Strategy checked-strategy]
+        quasiopt.trees.walks [leaves])
+
+
+(defn #^ (| list None) possible-actions [#^ Strategy strategy]
+  "Return the plain actions that `strategy` can take, smallest first, or None if they are scores."
+  (setv root strategy.root)
+  (if (and (isinstance root Ensemble) (!= root.combiner.name "vote"))
+      (if root.combiner.outputs (sorted (sfor labels root.combiner.outputs label labels label) :key action-order) None)
+      (sorted (.values (dfor end (leaves root)
+                             [action _] (shares end.action)
+                             :if (is-not action UNDEFINED)
+                             (tagged action) action))
+              :key action-order)))
+
+
+(defn #^ bool fractional? [#^ Any action]
+  "Tell whether `action` is, or holds, a number that no class would be named by."
+  (if (isinstance action tuple)
+      (any (map fractional? action))
+      (and (isinstance action float) (not (.is-integer action)))))
+
+
+(defn #^ np.ndarray label-array [#^ np.ndarray actions]
+  "Return `actions` as scikit-learn's metrics take them: numbers in a numeric array, and vectors as rows."
+  (setv listed (if (= actions.dtype object) (.tolist actions) [])
+        types (set (map type listed)))
+  (cond
+    (and types (<= types #{int float})) (np.array listed)
+    (and (= types #{tuple}) (= (len (set (map len listed))) 1))
+      (.reshape (label-array (action-array (lfor vector listed item vector item))) (len listed) -1)
+    True actions))
+
+
+(defclass Estimator []
+  "Predicts with `strategy`. It is a regressor if `regression` is true, and otherwise a classifier."
+
+  (defn #^ None __init__ [self #^ Strategy strategy #^ bool [regression False]]
+    (setv self.strategy strategy
+          self.regression regression))
+
+  (defn #^ str __repr__ [self]
+    f"<{(if self.regression "regressor" "classifier")} for the strategy {self.strategy.name !r}>")
+
+  (defn #^ dict get-params [self #^ bool [deep True]]
+    {"strategy" self.strategy "regression" self.regression})
+
+  (defn #^ "Estimator" set-params [self #^ Any #** parameters]
+    (for [name parameters :if (not-in name (.get-params self))]
+      (raise (QoError f"The estimator has no parameter {name !r}. {(suggestion name (.get-params self))}")))
+    (setv self.__dict__ (| (.get-params self) parameters))
+    self)
+
+  (defn #^ "Estimator" __sklearn-clone__ [self]
+    (Estimator self.strategy self.regression))
+
+  (defn #^ bool __sklearn-is-fitted__ [self]
+    True)
+
+  (defn #^ Any __sklearn-tags__ [self]
+    (import sklearn.utils [ClassifierTags InputTags RegressorTags Tags TargetTags])
+    (Tags :estimator-type (if self.regression "regressor" "classifier")
+          :target-tags (TargetTags :required False)
+          :classifier-tags (if self.regression None (ClassifierTags))
+          :regressor-tags (if self.regression (RegressorTags) None)
+          :input-tags (InputTags :allow-nan True :string True :categorical True)
+          :requires-fit False))
+
+  (defn [property] #^ int n-features-in_ [self]
+    (len self.strategy.space))
+
+  (defn [property] #^ np.ndarray feature-names-in_ [self]
+    (np.array self.strategy.space.names object))
+
+  (defn [cached-property] #^ np.ndarray classes_ [self]
+    "The actions, in the order of the columns of `predict-proba`."
+    (when self.regression
+      (raise (AttributeError "A regressor has no classes.")))
+    (label-array (action-array (or (possible-actions self.strategy) []))))
+
+  (defn #^ "Estimator" fit [self #^ Any [X None] #^ Any [y None] #^ Any #** _options]
+    "Do nothing, as the strategy is given. To learn one from data, use `observe`."
+    self)
+
+  (defn #^ np.ndarray predict [self #^ Any X]
+    "Return the action in each row of `X`: a table, or an array in the space's order."
+    (label-array (decide-many self.strategy X)))
+
+  (defn #^ np.ndarray predict-proba [self #^ Any X]
+    "Return the share of each of `classes_` in each row of `X`. A leaf with one action gives it all."
+    (setv classes (or (possible-actions self.strategy) [])
+          columns (dfor [i action] (enumerate classes) (tagged action) i)
+          actions (decide-many self.strategy X))
+    (when (or self.regression (not-in (tagged (get [#* (.tolist (cut actions 1)) #* classes] 0)) columns))
+      (raise (QoError "Only a classifier with one output has probabilities.")))
+    (setv [reached places] (route self.strategy (encode X self.strategy.space))
+          table (np.zeros #((len reached) (len classes))))
+    (for [[row end] (enumerate reached)
+          [action share] (shares end.action)
+          :if (is-not action UNDEFINED)]
+      (setv (get table #(row (get columns (tagged action)))) share))
+    (.take table places :axis 0))
+
+  (defn #^ float score [self #^ Any X #^ Any y #^ Any [sample-weight None]]
+    "Return the accuracy on the actions `y`, or R² for a regressor."
+    (setv found (.predict self X)
+          wanted (np.asarray y (if self.regression float object)))
+    (when (or (!= wanted.size found.size) (= found.size 0))
+      (raise (QoError f"There are {(len found) :,} rows to score, but {(len wanted) :,} actions.")))
+    (setv [found wanted] (gfor side [found wanted] (.reshape side (len found) -1))
+          mean (fn [values] (np.average values :axis 0 :weights sample-weight)))
+    (when (not self.regression)
+      (return (float (mean (.all (= found wanted) :axis 1)))))
+    (setv missed (mean (** (- found wanted) 2))
+          spread (mean (** (- wanted (mean wanted)) 2)))
+    (float (np.mean (- 1 (np.divide missed spread :out (np.sign missed) :where (> spread 0)))))))
+
+
+(defn #^ Estimator as-estimator [#^ Strategy strategy * #^ (| bool None) [regression None]]
+  "Return `strategy` as a fitted scikit-learn estimator, with `predict`, `predict_proba` and `score`.
+
+  It is a regressor if some action is a fraction, and otherwise a classifier, unless `regression` says."
+  (setv actions (possible-actions (checked-strategy strategy)))
+  (Estimator strategy (if (is regression None) (or (is actions None) (any (map fractional? actions))) regression)))
