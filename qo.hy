@@ -21,6 +21,7 @@ This is the front door: the public names and macros. Each name loads its module 
   "trees.writing" "save-strategy"
   "productions.explaining" "why why-not"
   "productions.loading" "load-rules reload-rules"
+  "productions.terms" "DECLINE"
   "formulas.actions" "formula action-region"
   "formulas.printing" "region range-text formula-sexp formula-latex"
   "formulas.shortening" "shorten"
@@ -40,13 +41,16 @@ This is the front door: the public names and macros. Each name loads its module 
   "credit.pooling" "pool-credit"
   "credit.steering" "meta-strategy"
   "optimizing.combining" "quasi-optimize"
-  "games.arenas" "arena play-log"
+  "games.arenas" "arena"
+  "games.logs" "play-log play-critic"
   "games.players" "poker-players"
   "games.poker" "draw-poker"
   "games.tournaments" "tournament"
   "exports.estimators" "as-estimator"
   "exports.exporting" "export-strategy"
+  "exports.pages" "write-report"
   "exports.pictures.maps" "draw-map"
+  "exports.pictures.merges" "draw-merge draw-power"
   "exports.pictures.trees" "draw-tree"})
 
 (setv _HOME-OF (dfor [home names] (.items HOMES) name (.split names) (hy.mangle name) home)

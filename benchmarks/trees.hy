@@ -44,25 +44,30 @@
 
 (defn large-file [rng path]
   (setv grid (space (dfor i (range 8) f"x{i}" #(0.0 1.0)))
-        saving (timed (do (setv s (Strategy "large" grid (random-root rng grid 75_000))) (fn [] (save-strategy s path))))
+        s (Strategy "large" grid (random-root rng grid 75_000))
+        saving (timed (fn [] (save-strategy s path)))
         size f"{(/ (. path (stat) st-size) 1e6) :.1f} MB")
-  (setv s None)
-  (setv loading (timed (fn [] (load-strategy path))))
+  ;; With the tree let go, loading must make every node anew.
+  (setv s None
+        loading (timed (fn [] (load-strategy path))))
   [[f"save {size}, s" saving.seconds None ""] [f"load {size}, s" loading.seconds 2 (verdict (< loading.seconds 2))]])
 
 
-(defn counter [rng grid]
-  "Return a strategy that counts, modulo three, the variables above a point of their own."
+(defn counter [grid points]
+  "Return a strategy that counts, modulo three, the variables that are above their `points`."
   (setv nodes (lfor action (range 3) (leaf action)))
-  (for [v (reversed grid.variables)]
-    (setv point (.integers rng 10 90)
-          nodes (lfor i (range 3) (binary-split v point (get nodes i) (get nodes (% (+ i 1) 3))))))
+  (for [[v point] (reversed (list (zip grid points)))]
+    (setv nodes (lfor i (range 3) (binary-split v point (get nodes i) (get nodes (% (+ i 1) 3))))))
   (Strategy "counter" grid (get nodes 0)))
 
 
 (defn billion-pathways [rng path]
+  "Merge three counters. Their points lie far apart, but for three levels at which the heuristic joins them."
   (setv grid (space (dfor i (range 30) f"x{i}" (range 101)))
-        inputs (lfor _ (range 3) (counter rng grid)))
+        close (.choice rng 30 3 :replace False)
+        points (np.array (lfor level (range 30)
+                               (if (in level close) (.integers rng 45 55 3) (.permutation rng [25 50 75]))))
+        inputs (lfor own points.T (counter grid own)))
   (defn whole-job []
     (setv merged (super-tree inputs))
     (level-complexity merged)

@@ -8,23 +8,37 @@
         quasiopt.trees.variables [Variable])
 
 
-(defn #^ tuple read-spans [#^ Variable variable #^ (get list Form) branches #^ dict known]
-  "Return the spans that `branches` state, the same completed, and the spans that they leave out.
+(defn #^ tuple read-spans [#^ Variable variable #^ Form split]
+  "Return the spans that the branches of `split` state, the same completed, and the spans that they leave out."
+  (for [branch (cut split 2 None)]
+    (when (not (and (isinstance branch Form) (> (len branch) 1) (isinstance (get branch -1) Form)))
+      (raise (FormError (. (if (isinstance branch Form) branch split) at)
+                        "expected a branch: a point or a list of values, then a tree, as in (40 (act fold))."))))
+  (setv given (stated-spans variable (cut split 2 None))
+        whole variable.whole
+        top (max (gfor span given :if (< span.low span.high) span.high) :default whole.low)
+        holes [(interval top whole.high) (Span 0 0 (- whole.bits (sum (gfor span given span.bits))))])
+  #(given (completed variable given) (list (filter None holes))))
 
-  `known` remembers the answers for plain points, which recur in a large tree."
-  (setv key #(variable #* (gfor branch branches
-                                (if (and (= (len branch) 2) (is-not (type (get branch 0)) Form))
-                                    (get branch 0)
-                                    (object))))
-        found (.get known key))
-  (when (is found None)
-    (setv given (stated-spans variable branches)
-          whole variable.whole
-          top (max (gfor span given :if (< span.low span.high) span.high) :default whole.low)
-          holes [(interval top whole.high) (Span 0 0 (- whole.bits (sum (gfor span given span.bits))))]
-          found #(given (completed variable given) (list (filter None holes)))
-          (get known key) found))
-  found)
+
+(defn #^ (| tuple None) read-plain-spans [#^ Variable variable #^ (get list Form) branches]
+  "Do as `read-spans` does, but quickly, if the labels are just rising numbers within the range.
+
+  That is nearly every split in a large file. For any other, return None."
+  (setv [low top missing] variable.whole
+        real (= variable.kind "real")
+        given [])
+  (when (or missing variable.values)
+    (return None))
+  (for [branch branches]
+    (when (not (and (is (type branch) Form) (= (len branch) 2) (is (type (get branch 1)) Form)
+                    (or (is (type (setx point (get branch 0))) int) (and real (is (type point) float)))
+                    (< low point) (<= point top) (or (< -1e15 point 1e15) (= point top))))
+      (return None))
+    (.append given (tuple.__new__ Span #(low (setx low (if real (+ point 0.0) point)) 0))))
+  (if (= low top)
+      #(given (tuple given) #())
+      #(given #(#* (cut given -1) (tuple.__new__ Span #((get given -1 0) top 0))) #((tuple.__new__ Span #(low top 0))))))
 
 
 (defn #^ (get list Span) stated-spans [#^ Variable variable #^ (get list Form) branches]

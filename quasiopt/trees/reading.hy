@@ -7,11 +7,11 @@
         quasiopt.support.errors [QoError listing suggestion]
         quasiopt.support.files [PathLike read-text]
         quasiopt.trees.actions [DEEPEST-ACTION UNDEFINED Offers any-of mix]
-        quasiopt.trees.branches [read-spans uncovered]
+        quasiopt.trees.branches [read-plain-spans read-spans uncovered]
         quasiopt.trees.combiners [combiner]
         quasiopt.trees.nodes [Leaf Node ensemble leaf split-over]
         quasiopt.trees.spaces [USUAL-MISSING-SHARE Space]
-        quasiopt.trees.spans [meet]
+        quasiopt.trees.spans [Span meet]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.syntax [Form FormError located read-forms]
         quasiopt.trees.variables [Variable variable])
@@ -160,16 +160,15 @@
 
 
 (defclass TreeReader []
-  "Builds the trees of one strategy from the leaves up.
+  "Builds the trees of one strategy.
 
-  Each form becomes a node and its gaps: the values that some split below has no branch
-  for, as a dict from (variable, span) to that split's place. A branch above may close a
-  gap by never leading there. One that is still open at the root is an error."
+  A gap is some values that reach a split which has no branch for them. Gaps are kept in a
+  dict from (variable, span) to that split's place. A shared tree may have gaps, so long as
+  no pathway that refers to it leaves them open."
 
   (defn #^ None __init__ [self #^ Space space]
     (setv self.space space
-          #^ dict self.shared {}
-          #^ dict self.shapes {}))
+          #^ dict self.shared {}))
 
   (defn #^ None define [self #^ Any form]
     "Take in a (shared name tree) form."
@@ -202,46 +201,46 @@
     "Return the node that `top` spells, and its gaps."
     (when (not (isinstance top Form))
       (raise (QoError f"expected a tree, such as (act fold), not {top}.")))
-    (setv forms [top]
-          form top)
+    (setv #^ dict gaps {}
+          #^ list stack [#(top {})]
+          splits [])
     (try
-      (for [form forms]
-        (when (and (> (len form) 2) (= (get form 0) "split"))
-          (for [branch (cut form 2 None)]
-            (when (not (and (is (type branch) Form) (> (len branch) 1) (is (type (get branch -1)) Form)))
-              (raise (FormError (. (if (isinstance branch Form) branch form) at)
-                                "expected a branch: a point or a list of values, then a tree, as in (40 (act fold)).")))
-            (.append forms (get branch -1)))))
-      (for [form (reversed forms)]
-        (when (not (hasattr form "built"))
-          (setv form.built (.node self form))))
+      (while stack
+        (setv [form open] (.pop stack))
+        (if (and (> (len form) 2) (= (get form 0) "split") (is (type (get form 1)) str))
+            (do (setv variable (get self.space (get form 1))
+                      branches (cut form 2 None)
+                      [given spans holes] (or (read-plain-spans variable branches) (read-spans variable form))
+                      reach (.get open variable))
+                (.append splits #(form variable spans))
+                (for [hole holes]
+                  (when (not (and reach (<= reach.high hole.low) (not hole.bits)))
+                    (note-gap gaps open variable hole form.at)))
+                (for [[span [#* _label child]] (zip given branches)]
+                  (when (not (hasattr child "built"))
+                    (.append stack #(child (| open {variable (if (is reach None) span (meet reach span))}))))))
+            (setv form.built (.end self form open gaps))))
       (except [FormError] (raise))
       (except [error QoError]
         (raise (FormError form.at (str error)) :from None)))
-    top.built)
+    (for [[form variable spans] (reversed splits)]
+      (setv form.built (split-over variable spans (tuple (lfor branch (cut form 2 None) (. branch [-1] built))))))
+    #(top.built gaps))
 
-  (defn #^ tuple node [self #^ Form form]
-    "Return the node and gaps of `form`, whose subtrees are built."
+  (defn #^ Node end [self #^ Form form #^ dict open #^ dict gaps]
+    "Return the leaf or shared tree that `form` spells, and note those of its gaps that are `open`."
     (match form
-      ["split" (str) :as name _ #* _rest] (.split self form (get self.space name))
-      ["act" _ #* _rest] #((build-leaf form) {})
-      ["ref" (| (str) (int)) :as name]
-        (or (.get self.shared name)
-            (raise (QoError f"no shared tree {name !r} is defined above this point.")))
+      ["act" _ #* _rest] (build-leaf form)
+      ["ref" (| (str) (int)) :as name] :if (in name self.shared)
+        (do (for [[gap at] (.items (get self.shared name 1))]
+              (note-gap gaps open (get gap 0) (get gap 1) at))
+            (get self.shared name 0))
+      ["ref" name] (raise (QoError f"no shared tree {name !r} is defined above this point."))
       ["ensemble" #* _rest] (raise (QoError "expected (ensemble combiner tree ...), and only at the root."))
-      _ (raise (QoError "expected (split variable branch ...), (act action) or (ref name)."))))
+      _ (raise (QoError "expected (split variable branch ...), (act action) or (ref name).")))))
 
-  (defn #^ tuple split [self #^ Form form #^ Variable variable]
-    "Return the split that `form` spells, and its gaps."
-    (setv branches (cut form 2 None)
-          [given spans holes] (read-spans variable branches self.shapes)
-          gaps (dfor hole holes #(variable hole) form.at)
-          children [])
-    (for [[span branch] (zip given branches)]
-      (setv [child below] (. branch [-1] built))
-      (.append children child)
-      (for [[[other hole] at] (.items below)]
-        (setv open (if (is other variable) (meet hole span) hole))
-        (when open
-          (.setdefault gaps #(other open) at))))
-    #((split-over variable spans (tuple children)) gaps)))
+
+(defn #^ None note-gap [#^ dict gaps #^ dict open #^ Variable variable #^ Span hole #^ int at]
+  "Add to `gaps` the part of `hole` that the pathway leaves `open`."
+  (when (setx reached (meet hole (.get open variable hole)))
+    (.setdefault gaps #(variable reached) at)))

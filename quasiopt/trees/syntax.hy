@@ -9,7 +9,7 @@
         quasiopt.support.errors [QoError])
 
 ;; A list of plain atoms that starts with `act` is one token, so that equal leaves are read once.
-(setv TOKEN (re.compile #[=[\(act [^()";]*\)|[()]|[^\s()";]+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|;.*|"]=])
+(setv TOKEN (re.compile #[=[(\(act [^()";]*\)|[()]|[^\s()";]+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|;.*|")\s*]=])
       INTEGER (re.compile r"[-+]?[0-9]+")
       DECIMAL (re.compile r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
       ;; Only what Hy too would read as a plain symbol is written without quotes.
