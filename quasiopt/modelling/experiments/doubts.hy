@@ -1,81 +1,160 @@
-"Choosing the queries that settle the most doubt about a hypothesis."
+"Choosing the queries that settle the most doubt about a hypothesis.
 
-(import numpy :as np
-        quasiopt.modelling.experiments.features [measured]
+A situation is in doubt if it lies in the gap of a demarcation point, between two different actions,
+or in the shell of its leaf, outside the hull of the answers there. A pool of situations, drawn as
+they occur, weighs each doubt. Whatever else is wrong shows soonest at the corners of a leaf."
+
+(import typing [NamedTuple]
+        numpy :as np
+        quasiopt.modelling.experiments.features [value-places]
         quasiopt.modelling.experiments.hypotheses [Hypothesis]
         quasiopt.modelling.experiments.laboratories [Laboratory])
 
-(setv Q {"gap" 1.0 "shell" 0.3 "inner" 0.1 "push" 0.5 "safe" 1.0 "pool" 5 "growth" 0.04 "batch" 8 "gpush" 0.0 "fits" 1})
+;; The worth of trying a corner, beside that of a doubt as large as the leaf. It falls as answers gather there.
+(setv CORNER 0.3
+      CORNER-DECAY 1.5)
 
 
-(defn doubtful [hypothesis laboratory pool rng]
-  (setv h hypothesis sketch h.sketch features h.features
-        width (len features)
-        nodes (len sketch.low)
-        ;; the split that bounds each node on each side
-        floor (np.full #(nodes width) -1)
-        ceiling (np.full #(nodes width) -1))
-  (for [splits sketch.levels]
-    (setv low (get sketch.low splits) f (get sketch.feature splits))
-    (for [side [floor ceiling] child [low (+ low 1)]]
-      (setv (get side child) (get side splits)))
-    (setv (get ceiling #(low f)) splits (get floor #((+ low 1) f)) splits))
-  (setv ends (np.flatnonzero (= sketch.low 0))
-        ends (get ends (np.argsort (get h.first-leaf ends)))
-        floor (get floor ends) ceiling (get ceiling ends)
-        bottom (np.array (lfor f features (if f.group 0 f.levels.variable.low)) float)
-        top (np.array (lfor f features (if f.group 1 f.levels.variable.high)) float)
-        sure-low (np.where (< floor 0) bottom (get sketch.above floor))
-        sure-high (np.where (< ceiling 0) top (get sketch.below ceiling))
-        hulls h.hulls
-        values (measured features pool)
-        leaf (get h.first-leaf (.route h values))
-        rows (.copy values.T)
-        under (< rows (.take hulls.low leaf 0))
-        over (> rows (.take hulls.high leaf 0))
-        outside (.any (| under over) 1)
-        count (len pool))
-  ;; gaps
-  (setv o (np.flatnonzero outside)
-        ol (get leaf o)
-        [gi gf] (np.nonzero (| (< (get rows o) (get sure-low ol)) (> (get rows o) (get sure-high ol))))
-        gi (get o gi)
-        up (get over #(gi gf))
-        gs (np.where up (get ceiling #((get leaf gi) gf)) (get floor #((get leaf gi) gf)))
-        crossed (get rows gi)
-        (get crossed #((np.arange (len gi)) gf)) (np.where up (get sketch.above gs) (get sketch.below gs))
-        other (get h.first-leaf (.route h (.copy crossed.T)))
-        differs (bnot (.close? h.responses (np.minimum (get hulls.least other) (get hulls.least (get leaf gi)))
-                            (np.maximum (get hulls.most other) (get hulls.most (get leaf gi)))))
-        gi (get gi differs) gf (get gf differs) gs (get gs differs) other (get other differs))
-  (setv gap-mass (np.bincount gs :minlength nodes)
-        shell outside
-        (get shell gi) False
-        shell-mass (np.bincount leaf shell h.size)
-        mass (np.bincount leaf :minlength h.size)
-        gap-rep (np.zeros nodes np.intp)
-        (get gap-rep gs) (np.arange (len gs))
-        shell-rep (np.zeros h.size np.intp)
-        (get shell-rep (get leaf shell)) (np.flatnonzero shell)
-        inner-rep (np.zeros h.size np.intp)
-        (get inner-rep leaf) (np.arange count))
-  (defn pushed [i chance]
-    (setv l (get leaf i) x (get rows i)
-          room-low (np.maximum 0 (- (get hulls.low l) (get sure-low l)))
-          room-high (np.maximum 0 (- (get sure-high l) (get hulls.high l)))
-          go (& (< (.random rng x.shape) chance) (> (+ room-low room-high) 0))
-          upward (> room-high room-low))
-    (np.where (| (get over i) (& go upward (bnot (get under i)))) (get sure-high l)
-              (np.where (| (get under i) go) (get sure-low l) x)))
-  (setv s (np.flatnonzero gap-mass) k (get gap-rep s) i (get gi k)
-        q1 (np.where (< (.random rng #((len i) 1)) (get Q "safe"))
-                     (np.clip (get rows i) (get hulls.low (get leaf i)) (get hulls.high (get leaf i)))
-                     (pushed i (get Q "gpush")))
-        (get q1 #((np.arange (len s)) (get gf k))) (np.floor (+ (get h.points s) (* 0.5 (.integers rng 2 :size (len s)))))
-        l2 (np.flatnonzero shell-mass)
-        q2 (pushed (get shell-rep l2) (get Q "push"))
-        l3 (np.flatnonzero mass)
-        q3 (np.where (< (.random rng #((len l3) width)) 0.5) (get sure-low l3) (get sure-high l3))
-        scores (np.concatenate [(* (get Q "gap") (get gap-mass s)) (* (get Q "shell") (get shell-mass l2))
-                                (/ (* (get Q "inner") (get mass l3)) (** (get hulls.size l3) (.get Q "pow" 1.5)))]))
-  (get (np.concatenate [q1 q2 q3]) (np.argsort (- scores))))
+(defclass Queries [NamedTuple]
+  "Situations to ask, the `worth` of each, and for each a legal one that it was made from."
+  #^ np.ndarray codes
+  #^ np.ndarray worth
+  #^ np.ndarray sources)
+
+
+(defclass Cells []
+  "What bounds each leaf of a hypothesis, with a column for each variable.
+
+  `floor` and `ceiling` are the splits, or -1. The leaf surely reaches from `low` to `high`, which are
+  their near ends. `middle` is the level that halves the gap of each split, or NaN if it is closed."
+
+  (defn #^ None __init__ [self #^ Hypothesis hypothesis #^ Laboratory laboratory]
+    (setv sketch hypothesis.sketch
+          space laboratory.space
+          position (.take (np.array (lfor feature hypothesis.features feature.position)) sketch.feature)
+          self.ordered (np.array (lfor v space v.ordered))
+          bounding (& (get self.ordered position) (np.isfinite sketch.below))
+          [floor ceiling] (np.full #(2 (len position) (len space)) -1))
+    (for [level sketch.levels]
+      (setv low (get sketch.low level))
+      (for [side [floor ceiling]]
+        (setv (get side low) (get side level)
+              (get side (+ low 1)) (get side level)))
+      (setv splits (get level (get bounding level))
+            (get ceiling #((get sketch.low splits) (get position splits))) splits
+            (get floor #((+ (get sketch.low splits) 1) (get position splits))) splits))
+    (setv ends (get sketch.reached hypothesis.latest)
+          self.floor (get floor ends)
+          self.ceiling (get ceiling ends)
+          self.low (np.where (< self.floor 0) (lfor v space v.low) (get sketch.above self.floor))
+          self.high (np.where (< self.ceiling 0) (lfor v space v.high) (get sketch.below self.ceiling))
+          self.middle (np.full (len position) np.nan))
+    (for [[i levels] (enumerate laboratory.levels)]
+      (setv [splits] (.nonzero (& bounding (= position i) (> sketch.low 0)))
+            (get self.middle splits) (.between levels (get sketch.below splits) (get sketch.above splits)))))
+
+  (defn #^ (get tuple #(int int)) closed [self]
+    "Return how many demarcation points there are, and how many of them have no level left in their gap."
+    (setv splits (np.setdiff1d (np.union1d self.floor self.ceiling) [-1]))
+    #((len splits) (int (.sum (np.isnan (get self.middle splits)))))))
+
+
+(defn #^ (get tuple #(np.ndarray np.ndarray)) one-of-each [#^ np.ndarray groups]
+  "Return the place of one member of each of `groups`, and the size of its group."
+  (setv sizes (np.bincount groups)
+        places (np.zeros-like sizes)
+        (get places groups) (np.arange (len groups)))
+  #((get places (> sizes 0)) (get sizes (> sizes 0))))
+
+
+(defclass Survey []
+  "The situations of `pool`, each in its leaf of `hypothesis`."
+
+  (defn #^ None __init__ [self #^ Hypothesis hypothesis #^ Cells cells #^ Laboratory laboratory #^ np.ndarray pool]
+    (setv self.hypothesis hypothesis
+          self.cells cells
+          self.laboratory laboratory
+          self.pool pool
+          self.leaves (.route hypothesis pool)
+          [self.low self.high self.hull-low self.hull-high]
+          (gfor bounds [cells.low cells.high hypothesis.hulls.low hypothesis.hulls.high] (.take bounds self.leaves 0))))
+
+  (defn #^ np.ndarray moved [self #^ np.ndarray places #^ np.ndarray codes]
+    "Return the situations at `places`, with each number that is present taken from `codes`."
+    (setv old (get self.pool places))
+    (np.where (& self.cells.ordered (np.isfinite (+ old codes))) codes old))
+
+  (defn #^ Queries gaps [self]
+    "Return a query that halves each gap, made where the rest of the situation is not in doubt."
+    (setv hypothesis self.hypothesis
+          cells self.cells
+          [rows columns] (.nonzero (| (< self.pool self.low) (> self.pool self.high)))
+          faces #((get self.leaves rows) columns)
+          upward (> (get self.pool #(rows columns)) (get cells.high faces))
+          splits (np.where upward (get cells.ceiling faces) (get cells.floor faces))
+          across (get self.pool rows)
+          (get across #((np.arange (len rows)) columns))
+          (np.where upward (get hypothesis.sketch.above splits) (get hypothesis.sketch.below splits))
+          beyond (.route hypothesis across)
+          agreed (.admits hypothesis (get faces 0) (get hypothesis.hulls.least beyond) (get hypothesis.hulls.most beyond))
+          [contested] (.nonzero (& (>= splits 0) (np.isfinite (get cells.middle splits)) (bnot agreed)))
+          [picked sizes] (one-of-each (get splits contested))
+          [rows columns splits] (gfor items [rows columns splits] (get items (get contested picked)))
+          codes (.moved self rows (.clip (get self.pool rows) (get self.hull-low rows) (get self.hull-high rows)))
+          (get codes #((np.arange (len rows)) columns)) (get cells.middle splits))
+    (Queries codes sizes (get self.pool rows)))
+
+  (defn #^ np.ndarray novel [self]
+    "Return which situations have a named or missing value, or a present one, that their leaf has not seen."
+    (setv found (np.zeros (len self.pool) bool))
+    (for [[levels seen column] (zip self.laboratory.levels self.hypothesis.codes.T self.pool.T)]
+      (when (or (not levels.variable.ordered) (is-not levels.variable.missing None))
+        (setv key (if levels.variable.ordered
+                      (fn [leaves codes] (+ (* 2 leaves) (np.isnan codes)))
+                      (fn [leaves codes] (+ (* (+ levels.count 1) leaves) (value-places levels codes)))))  ; noqa: B023
+        (|= found (np.isin (key self.leaves column) (key self.hypothesis.leaves seen) :invert True))))
+    found)
+
+  (defn #^ Queries shells [self]
+    "Return a query for each leaf with a shell. It goes to the edge on every side where a situation sticks out."
+    (setv inside (np.minimum (np.maximum self.pool self.low) self.high)
+          under (& (< inside self.hull-low) self.cells.ordered)
+          over (& (> inside self.hull-high) self.cells.ordered)
+          [doubted] (.nonzero (| (.any (| under over) 1) (.novel self)))
+          [picked sizes] (one-of-each (get self.leaves doubted))
+          rows (get doubted picked))
+    (Queries (.moved self rows (np.where (get over rows) (get self.high rows)
+                                         (np.where (get under rows) (get self.low rows) (get inside rows))))
+             sizes (get self.pool rows)))
+
+  (defn #^ Queries corners [self #^ np.random.Generator rng]
+    "Return a random corner of each leaf."
+    (setv [rows sizes] (one-of-each self.leaves)
+          upward (< (.random rng #((len rows) (len self.laboratory.space))) 0.5))
+    (Queries (.moved self rows (np.where upward (get self.high rows) (get self.low rows)))
+             (/ (* CORNER sizes) (** (get self.hypothesis.hulls.size (get self.leaves rows)) CORNER-DECAY))
+             (get self.pool rows))))
+
+
+(defn #^ np.ndarray outposts [#^ Hypothesis hypothesis #^ Cells cells #^ Laboratory laboratory #^ np.random.Generator rng]
+  "Return legal situations that show the doubts too small for a pool: each leaf at each open gap and far edge."
+  (setv hulls hypothesis.hulls
+        sources (get hypothesis.codes hypothesis.latest)
+        others (.draw laboratory hypothesis.size rng)
+        #^ list found [])
+  (for [[targets wanted] [#((get cells.middle cells.floor) (>= cells.floor 0))
+                          #((get cells.middle cells.ceiling) (>= cells.ceiling 0))
+                          #(cells.low (> hulls.low cells.low))
+                          #(cells.high (< hulls.high cells.high))]]
+    (setv [leaves columns] (.nonzero (& wanted cells.ordered (np.isfinite targets)))
+          codes (get sources leaves)
+          (get codes #((np.arange (len leaves)) columns)) (get targets #(leaves columns)))
+    (.append found codes))
+  (for [[i v] (enumerate laboratory.space)]
+    (when (or (not v.ordered) (is-not v.missing None))
+      (setv codes (.copy sources)
+            (get codes.T i) (if v.ordered
+                                (np.where (np.isnan (get sources.T i)) (get others.T i) np.nan)
+                                (.choice rng (.every (get laboratory.levels i)) (len codes))))
+      (.append found codes)))
+  (.lawful laboratory (.permutation rng (np.concatenate found))))

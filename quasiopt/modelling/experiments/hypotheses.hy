@@ -1,121 +1,131 @@
 "A hypothesis is a small tree that fits every answer so far."
 
-(import functools [cached-property]
-        typing [Any]
+(import typing [Any]
         numpy :as np
-        quasiopt.modelling.experiments.clusters [Hulls hulls-of regrouped renumbered]
-        quasiopt.modelling.experiments.features [Feature features-of measured sides]
+        quasiopt.modelling.experiments.clusters [Hulls hulls-of regrouped]
+        quasiopt.modelling.experiments.features [Feature features-of measured sides widths]
         quasiopt.modelling.experiments.growing [Sketch grow]
         quasiopt.modelling.experiments.laboratories [Laboratory]
-        quasiopt.modelling.experiments.subjects [Subject]
-        quasiopt.trees.nodes [Node Split leaf reduced-split]
-        quasiopt.trees.spans [ONLY-MISSING Span meet]
-        quasiopt.trees.variables [Variable])
+        quasiopt.modelling.experiments.responses [Responses]
+        quasiopt.modelling.logs.growing [flat-split]
+        quasiopt.support.collector [uncollected]
+        quasiopt.trees.nodes [Node leaf])
 
 
-(defn #^ np.ndarray ranges-of [#^ (get list Feature) features]
-  "Return the width of each of `features`."
-  (np.array (lfor feature features
-                  :setv v feature.levels.variable
-                  (if feature.group 1 (or (- v.high v.low) 1)))
-            float))
-
-
-(defn #^ Node flat-split [#^ Variable variable #^ Any branches]
-  "Return the split with these `branches`, which takes in any child that splits `variable` again."
-  (reduced-split variable
-                 (sorted (gfor [span child] branches
-                               [inner below] (if (and (isinstance child Split) (is child.variable variable))
-                                                 (.branches child)
-                                                 [#(span child)])
-                               :setv part (meet span inner)
-                               :if part
-                               #(part below))
-                         :key (fn [branch] (. branch [0] high)))))
+(defn #^ np.ndarray first-leaves [#^ Sketch sketch]
+  "Return, for each node of `sketch`, how many leaves are to the left of it."
+  (setv sizes (.astype (= sketch.low 0) np.intp)
+        firsts (np.zeros-like sizes))
+  (for [splits (reversed sketch.levels)]
+    (setv low (get sketch.low splits)
+          (get sizes splits) (+ (get sizes low) (get sizes (+ low 1)))))
+  (for [splits sketch.levels]
+    (setv low (get sketch.low splits)
+          (get firsts low) (get firsts splits)
+          (get firsts (+ low 1)) (+ (get firsts splits) (get sizes low))))
+  firsts)
 
 
 (defclass Hypothesis []
-  "The tree `sketch`, over `features`, of the first answers of `subject`. Its leaves count from the left."
+  "The tree `sketch`, over `features`, of the answers `labels` in the situations `codes`.
 
-  (defn #^ None __init__ [self #^ Subject subject #^ (get list Feature) features #^ np.ndarray values #^ Sketch sketch]
-    (setv self.responses subject.responses
-          self.labels subject.labels
+  Its `size` leaves count from the left, and `leaves` has the one that each answer is in."
+
+  (defn #^ None __init__ [self #^ np.ndarray codes #^ np.ndarray labels #^ Responses responses
+                          #^ (get list Feature) features #^ Sketch sketch]
+    (setv self.codes codes
+          self.labels labels
+          self.responses responses
           self.features features
-          self.values values
           self.sketch sketch
-          sizes (.astype (= sketch.low 0) np.intp)
-          self.first-leaf (np.zeros (len sizes) np.intp))
-    (for [splits (reversed sketch.levels)]
-      (setv low (get sketch.low splits)
-            (get sizes splits) (+ (get sizes low) (get sizes (+ low 1)))))
-    (for [splits sketch.levels]
-      (setv low (get sketch.low splits)
-            (get self.first-leaf low) (get self.first-leaf splits)
-            (get self.first-leaf (+ low 1)) (+ (get self.first-leaf splits) (get sizes low))))
-    (setv self.size (int (get sizes 0))
-          self.clusters (get self.first-leaf sketch.reached)
-          self.points (/ (+ sketch.below sketch.above) 2)))
+          self.first-leaf (first-leaves sketch)
+          self.size (// (+ (len sketch.low) 1) 2)
+          self.leaves (get self.first-leaf sketch.reached)
+          self.latest (np.zeros self.size np.intp)
+          (get self.latest self.leaves) (np.arange (len labels))
+          #^ Any self.known None))
 
-  (defn [cached-property] #^ Hulls hulls [self]
+  (defn [property] #^ Hulls hulls [self]
     "The hull of the answers in each leaf."
-    (hulls-of self.clusters self.values (get self.responses.profiles self.labels)))
+    ;; A later answer with more numbers in it widens every profile.
+    (when (not (and self.known (= (get self.known.least.shape 1) (get self.responses.profiles.shape 1))))
+      (setv self.known (hulls-of self.leaves self.codes (get self.responses.profiles self.labels))))
+    self.known)
 
-  (defn #^ np.ndarray route [self #^ np.ndarray values]
-    "Return the node at which each column of `values` ends."
+  (defn #^ np.ndarray route [self #^ np.ndarray codes]
+    "Return the leaf of each row of `codes`."
     (setv sketch self.sketch
-          count (get values.shape 1)
-          at (np.zeros count np.intp)
-          rows (np.arange count)
+          values (measured self.features codes)
           ends (= sketch.low 0)
           onward (np.where ends (np.arange (len ends)) sketch.low)
-          points (np.where ends Inf self.points)
-          starts (* count sketch.feature)
-          node at)
-    (for [depth (range (len sketch.levels))]
-      (setv node (+ (.take onward node) (> (.take values (+ (.take starts node) rows)) (.take points node))))
-      (when (= (% depth 4) 3)
-        (setv (get at rows) node
-              going (bnot (.take ends node))
-              rows (get rows going)
-              node (get node going))))
-    (setv (get at rows) node)
-    at)
+          points (np.where ends Inf (/ (+ sketch.below sketch.above) 2))
+          starts (* (len codes) sketch.feature)
+          rows (np.arange (len codes))
+          reached (np.zeros-like rows)
+          node (np.zeros-like rows))
+    (while (len rows)
+      (for [_ (range 4)]
+        (setv node (+ (.take onward node) (> (.take values (+ (.take starts node) rows)) (.take points node)))))
+      (setv (get reached rows) node
+            going (bnot (.take ends node))
+            rows (get rows going)
+            node (get node going)))
+    (get self.first-leaf reached))
 
-  (defn #^ Node tree [self #^ bool [proved False]]
+  (defn #^ np.ndarray admits [self #^ np.ndarray leaves #^ np.ndarray least #^ np.ndarray most]
+    "Return which of `leaves` could take in the matching range of profiles."
+    (.close? self.responses (np.minimum least (get self.hulls.least leaves))
+             (np.maximum most (get self.hulls.most leaves))))
+
+  (defn #^ Node tree [self]
     "Return the hypothesis as splits and leaves."
     (setv sketch self.sketch
-          hulls (hulls-of self.clusters self.values (get self.responses.profiles self.labels))
-          samples (np.zeros self.size np.intp)
-          (get samples self.clusters) self.labels
           #^ dict nodes {})
-    (for [[i low] (reversed (list (enumerate (.tolist sketch.low))))]
-      (setv place (get self.first-leaf i)
-            feature (get self.features (get sketch.feature i))
-            (get nodes i)
-            (if low
-                (flat-split feature.levels.variable
-                            (zip (sides feature (float (get sketch.below i)) (float (get sketch.above i)))
-                                 [(.pop nodes low) (.pop nodes (+ low 1))]))
-                (leaf (.standing-for self.responses (get samples place) (get hulls.least place) (get hulls.most place))))))
+    (with [(uncollected)]
+      (for [i (reversed (range (len sketch.low)))]
+        (setv low (int (get sketch.low i))
+              place (get self.first-leaf i)
+              feature (get self.features (get sketch.feature i))
+              (get nodes i)
+              (if low
+                  (flat-split feature.levels.variable
+                              (list (zip (sides feature (float (get sketch.below i)) (float (get sketch.above i)))
+                                         [(.pop nodes low) (.pop nodes (+ low 1))])))
+                  (leaf (.standing-for self.responses (get self.labels (get self.latest place))
+                                       (get self.hulls.least place) (get self.hulls.most place)))))))
     (get nodes 0)))
 
 
-(defn #^ Hypothesis fit [#^ Laboratory laboratory #^ Subject subject #^ np.random.Generator rng
-                         #^ (| Hypothesis None) [earlier None]]
-  "Return a hypothesis for all the answers of `subject`, which builds on an `earlier` one."
-  (setv features (features-of laboratory)
-        ranges (ranges-of features)
-        values (measured features subject.codes)
-        responses subject.responses
-        clusters None)
-  (when earlier
-    (setv known (len earlier.labels)
-          places (get earlier.first-leaf (.route earlier (measured earlier.features (cut subject.codes known None))))
-          profiles (get responses.profiles (cut subject.labels known None))
-          hulls (hulls-of earlier.clusters earlier.values (get responses.profiles earlier.labels))
-          expected (.close? responses (np.minimum profiles (get hulls.least places)) (np.maximum profiles (get hulls.most places)))
-          room (+ 2 (len places))
-          clusters (regrouped (np.concatenate [(* room earlier.clusters)
-                                               (+ (* room places) (np.where expected 0 (+ 1 (np.arange (len places)))))])
-                              values ranges subject.labels responses rng)))
-  (Hypothesis subject features values (grow values ranges subject.labels responses clusters rng)))
+(defn #^ np.ndarray clusters-after [#^ Hypothesis earlier #^ np.ndarray codes #^ np.ndarray labels]
+  "Return a cluster for each answer: its leaf in `earlier`, or one of its own beside that if it is a surprise."
+  (setv known (len earlier.labels)
+        places (.route earlier (cut codes known None))
+        profiles (get earlier.responses.profiles (cut labels known None))
+        room (+ (len places) 1))
+  (np.concatenate [(* room earlier.leaves)
+                   (+ (* room places) (np.where (.admits earlier places profiles profiles) 0 (np.arange 1 room)))]))
+
+
+(defn #^ Hypothesis fit [#^ Laboratory laboratory #^ np.ndarray codes #^ np.ndarray labels #^ Responses responses
+                         #^ np.random.Generator rng #^ (| Hypothesis None) [earlier None]]
+  "Return a hypothesis for the answers `labels` in `codes`. An `earlier` one, of the first of them, is built on."
+  (setv clusters (if earlier (clusters-after earlier codes labels) None)
+        features (features-of laboratory codes labels clusters)
+        values (measured features codes))
+  (when (is-not clusters None)
+    (setv clusters (regrouped clusters values (widths features) labels responses rng))
+    (when (any (gfor feature features (is-not feature.scale None)))
+      (setv features (features-of laboratory codes labels clusters)
+            values (measured features codes))))
+  (Hypothesis codes labels responses features (grow values (widths features) labels responses clusters rng)))
+
+
+(defn #^ Hypothesis polished [#^ Laboratory laboratory #^ Hypothesis first #^ np.random.Generator rng #^ int tries]
+  "Return the smallest hypothesis met in refitting the answers of `first` up to `tries` times."
+  (setv best first
+        latest first)
+  (for [_ (range (if (> first.size 2) tries 0))]
+    (setv latest (fit laboratory first.codes first.labels first.responses rng latest))
+    (when (<= latest.size best.size)
+      (setv best latest)))
+  best)

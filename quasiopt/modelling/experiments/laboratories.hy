@@ -1,6 +1,7 @@
 "What an experiment may set: the levels of each variable, the legal situations, and how often each occurs."
 
 (import collections.abc [Callable Mapping]
+        functools [cached-property]
         math [ceil floor log10 prod]
         numbers [Real]
         typing [Any]
@@ -10,7 +11,8 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.variables [Variable])
 
-(setv MOST-TRIES-FOR-A-LEGAL-SITUATION 20_000)
+(setv MOST-QUERIES 5_000_000
+      MOST-TRIES-FOR-A-LEGAL-SITUATION 20_000)
 
 
 (defclass Levels []
@@ -43,6 +45,11 @@
     "Return the place of the level nearest to each of `codes`."
     (np.where (>= codes self.variable.high) (- self.count 1) (np.rint (/ (- codes self.origin) self.step))))
 
+  (defn #^ np.ndarray between [self #^ np.ndarray below #^ np.ndarray above]
+    "Return the level nearest to the middle of each gap, or NaN where there is none inside."
+    (setv codes (.at self (.place self (+ (/ below 2) (/ above 2)))))
+    (np.where (& (< below codes) (< codes above)) codes np.nan))
+
   (defn #^ np.ndarray every [self]
     "Return the codes of all the levels."
     (np.append (.at self (np.arange self.count)) (if (is self.variable.missing None) [] [np.nan]))))
@@ -62,11 +69,20 @@
   (dfor [name step] (.items steps) name (float step)))
 
 
+(defn #^ np.ndarray combined [#^ (get list np.ndarray) axes]
+  "Return a row for each combination of one code from each of `axes`. The last varies fastest."
+  (setv sizes (lfor axis axes (len axis)))
+  (np.column-stack (lfor [i axis] (enumerate axes)
+                         (np.tile (.repeat axis (prod (cut sizes (+ i 1) None))) (prod (cut sizes i))))))
+
+
 (defclass Laboratory []
   "The situations of `space` that can be put to a black box, and the user's distribution over them."
 
   (defn #^ None __init__ [self #^ Space space #^ Any resolution #^ int steps
                           #^ (| Callable None) [legal None] #^ Any [situations None]]
+    (when (not (len space))
+      (raise (QoError "The space has no variables, so there is nothing to probe.")))
     (setv given (resolutions space resolution)
           self.space space
           self.levels (lfor v space (Levels v (.get given v.name) steps))
@@ -105,8 +121,10 @@
                    :where (& (>= column levels.variable.low) (<= column levels.variable.high)))))
     (.copy columns.T))
 
-  (defn #^ np.ndarray draw [self #^ int count #^ np.random.Generator rng]
-    "Return `count` independent legal situations: rows of the user's table, or else levels by volume."
+  (defn #^ np.ndarray draw [self #^ int count #^ np.random.Generator rng * #^ bool [anywhere False]]
+    "Return `count` independent legal situations: rows of the user's table, or else by volume.
+
+    Real values are at levels, unless they may be `anywhere`."
     (when (is-not self.rows None)
       (return (get self.rows (.integers rng (len self.rows) :size count))))
     (setv found [(np.empty #(0 (len self.space)))]
@@ -116,20 +134,33 @@
       (when (> tried (* MOST-TRIES-FOR-A-LEGAL-SITUATION (+ 5 (/ (- count wanted) 10))))
         (raise (QoError (+ f"Only {(- count wanted)} of {tried :,} random situations were legal. "
                            "Narrow the space, or give a table of legal ones as :situations."))))
-      (setv size (min 100_000 (max wanted (// tried 2))))
-      (.append found (cut (.lawful self (.snapped self (sample self.space size rng))) wanted))
+      (setv size (min 100_000 (max wanted (// tried 2)))
+            codes (sample self.space size rng))
+      (.append found (cut (.lawful self (if anywhere codes (.snapped self codes))) wanted))
       (-= wanted (len (get found -1)))
       (+= tried size))
     (np.concatenate found))
 
   (defn #^ np.ndarray balanced [self #^ int count #^ np.random.Generator rng]
-    "Return about `count` legal situations in which each variable's levels occur equally often."
-    (setv plenty (.draw self (* 8 count) rng)
-          strata (np.take (np.sort plenty :axis 0) (np.arange 4 (* 8 count) 8) :axis 0)
-          design (.lawful self (.permuted rng strata :axis 0)))
-    (np.concatenate [design (cut plenty (- count (len design)))]))
+    "Return `count` legal situations in which each variable's levels occur as evenly as they can."
+    (setv drawn (.draw self count rng))
+    (when (is-not self.rows None)
+      (return drawn))
+    (setv columns (lfor levels self.levels
+                        :setv missing (or levels.variable.missing 0)
+                        :setv shares (/ (+ (.permutation rng count) (.random rng count)) (* (max count 1) (- 1 missing)))
+                        (np.where (< shares 1) (.at levels (np.floor (* shares levels.count))) np.nan))
+          design (.lawful self (np.column-stack columns)))
+    (np.concatenate [design (cut drawn (len design) None)]))
 
-  (defn #^ np.ndarray every [self]
-    "Return every legal combination of levels."
-    (setv axes (np.meshgrid #* (gfor levels self.levels (.every levels)) :indexing "ij"))
-    (.lawful self (np.column-stack (lfor axis axes (.ravel axis))))))
+  (defn [cached-property] #^ (get tuple #(np.ndarray np.ndarray)) factorial [self]
+    "Every combination of levels, and which of them are legal."
+    (setv codes (combined (lfor levels self.levels (.every levels)))
+          legal (.allows self codes))
+    (when (not (.any legal))
+      (raise (QoError "No situation in the space is legal.")))
+    #(codes legal))
+
+  (defn #^ int legal-size [self]
+    "Return how many combinations of levels are legal."
+    (int (.sum (get self.factorial 1)))))

@@ -67,6 +67,23 @@
                           (np.array (lfor column (zip #* rows) (not-in float (map type column)))))))
     self.known)
 
+  (defn [property] #^ bool numeric [self]
+    "Whether all the actions are numbers, or vectors of one length."
+    (and self.actions
+         (all (gfor action self.actions item (if (isinstance action tuple) action [action]) (number? item)))
+         (in (sfor action self.actions (if (isinstance action tuple) (len action) -1)) [#{-1} #{(- (len self.whole) 1)}])))
+
+  (defn #^ bool smooth? [self #^ int count]
+    "Tell whether, of `count` answers, so many differ that their numbers say more than their labels."
+    (and (> (get self.profiles.shape 1) 1) (> (len self.actions) (max 16 (/ count 20)))))
+
+  (defn #^ (get tuple #(np.ndarray np.ndarray)) beside [self #^ list actions #^ np.ndarray places #^ np.ndarray labels]
+    "Return the profiles of a model's `actions` at `places`, and those of `labels`. The actions get no labels."
+    (setv width (get self.profiles.shape 1)
+          [used which] (np.unique places :return-inverse True)
+          rows (lfor i used (cut [(.form self (get actions i)) #* (numbers-in (get actions i)) #* (* [0] width)] width)))
+    #((get (np.array rows float) which) (get self.profiles labels)))
+
   (defn #^ int form [self #^ Any action]
     "Return a number for all that must be equal in `action`: with no tolerance, that is the whole of it."
     (.setdefault self.forms (tagged (if self.exact action (with-numbers action (iter int 1)))) (len self.forms)))

@@ -1,6 +1,8 @@
 "The one place where a black box is called: within the budget, in batches, in parallel and on record."
 
 (import collections.abc [Callable Iterable Iterator Mapping]
+        functools [partial]
+        inspect
         sys
         typing [Any NamedTuple]
         numpy :as np
@@ -22,6 +24,23 @@
   (setv #^ int batch 0
         #^ (| int None) workers None
         #^ (| Journal None) journal None))
+
+
+(defn #^ Any by-keyword [#^ Callable function #^ list names #^ dict situation]
+  "Call `function` with the variables `names` of `situation`."
+  (function #** (dfor name names (hy.mangle name) (get situation name))))
+
+
+(defn #^ Callable by-situation [#^ Callable function #^ Space space]
+  "Return `function` as one of a situation, should it take several variables of `space` as its parameters."
+  (setv parameters (if (inspect.isfunction function) (. (inspect.signature function) parameters) {})
+        needed (sfor [name p] (.items parameters)
+                     :if (and (is p.default p.empty) (in p.kind #(p.POSITIONAL-OR-KEYWORD p.KEYWORD-ONLY)))
+                     name)
+        names (lfor name (if (> (len needed) 1) space.names []) :if (in (hy.mangle name) parameters) name))
+  (if (and names (<= needed (set (map hy.mangle names))))
+      (partial by-keyword function names)
+      function))
 
 
 (defn #^ (get tuple #(int Any)) attempt [#^ Callable function #^ bool batched #^ int start #^ list situations]
@@ -79,10 +98,10 @@
 (defclass Subject []
   "A black box and all that it has answered: `codes` has the situations, and `labels` the answers.
 
-  Unless it is `random`, no situation is asked twice."
+  Unless `random` is true, no situation is asked twice. None leaves open whether it is."
 
   (defn #^ None __init__ [self #^ Calling calling #^ Space space #^ Responses responses #^ int budget
-                          #^ Advance advance #^ bool [random False]]
+                          #^ Advance advance #^ (| bool None) [random None]]
     (setv self.calling calling
           self.space space
           self.responses responses
