@@ -9,13 +9,14 @@
         quasiopt.credit.evidence [held-out]
         quasiopt.credit.exact [exact-credit]
         quasiopt.credit.sampled [sampled-credit]
-        quasiopt.credit.surveys [Audit Survey as-audit as-names audit-leaves consult listable? read-outcomes
-                                 weighted-ledger widened]
+        quasiopt.credit.surveys [Audit Survey as-audit as-names audit-leaves consult describes? listable?
+                                 read-outcomes weighted-ledger widened]
         quasiopt.credit.wishes [Wishes wished]
         quasiopt.merging.critics [Critic Population goal-weights]
         quasiopt.support.errors [QoError]
+        quasiopt.tables.columns [Table]
         quasiopt.tables.reading [read-table]
-        quasiopt.trees.spaces [space :as as-space]
+        quasiopt.trees.spaces [Space space :as as-space]
         quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.unifying [over])
 
@@ -68,7 +69,7 @@
         found (if (and from-table (is-not table None))
                   (with-tree (read-outcomes table quality declared variables action episode rng) player table)
                   (inquiry player (if (is critic None) None (Critic critic budget))
-                           (if (or (is table None) (is variables None)) declared (widened declared table (as-names variables)))
+                           (described declared table variables)
                            table probabilities rng)))
   (credit-by-goal found (subject-name player table found) weights wishes rng))
 
@@ -80,10 +81,19 @@
       (raise (QoError f":{name} has no meaning with {source}.")))))
 
 
-(defn #^ (| Survey Audit) inquiry [#^ Any player #^ (| Critic None) critic #^ Any space #^ Any table
+(defn #^ Space described [#^ (| Space None) declared #^ (| Table None) table #^ Any variables]
+  "Return the `declared` space with the columns `variables` of `table`. With neither, every column serves."
+  (cond
+    (and (is-not table None) (is-not variables None)) (widened declared table (as-names variables))
+    (is-not declared None) declared
+    (is-not table None) (widened None table (lfor name table :if (describes? table name) name))
+    True (raise (QoError "A plain function needs a :space, or a table of :situations."))))
+
+
+(defn #^ (| Survey Audit) inquiry [#^ Any player #^ (| Critic None) critic #^ Space space #^ Any table
                                    #^ (| str None) model #^ np.random.Generator rng]
   "Return the quality of `player` in `space`, by `critic` or else by its leaves."
-  (when (or (is critic None) (is space None) model)
+  (when (or (is critic None) model)
     (checked-strategy player))
   (setv placed (if (isinstance player Strategy) (over player space) player)
         population (Population space table))

@@ -53,7 +53,7 @@
         (if sampled f" ({(interval-text self.interval)})" "")
         f", from {self.source}.")
      (if rows
-         (parts-grid "" [#* rows #* (if self.level.probability [#("level" "elsewhere" self.level)] [])])
+         (parts-grid "" [#* rows #* (if self.level.probability [#("neither" "elsewhere" self.level)] [])])
          "Neither is confirmed to win anywhere.")
      #* self.notes]))
 

@@ -46,7 +46,7 @@
   #^ Grounds _grounds
   #^ (| Strategy None) _strategy
   #^ Rewriting _grouping
-  #^ (get Callable #(["Credit" tuple] Component)) _component
+  #^ (get Callable #(["Credit" list] (get list Component))) _components
   (setv #^ (get dict #(str "Credit")) goals (field :default-factory dict)
         #^ (get tuple #(Move ...)) moves #()
         #^ (get tuple #(str ...)) ignored #()
@@ -67,7 +67,7 @@
 
   (defn [cached-property] #^ (get list Component) components [self]
     "One component for each response type, from the lowest."
-    (lfor [_ #* responses] (cut self._grouping.term 1 None) (self._component self (tuple responses))))
+    (self._components self (lfor [_ #* responses] (cut self._grouping.term 1 None) (tuple responses))))
 
   (defn [cached-property] #^ Evidence evidence [self]
     "Rows that stand for the situations, with their quality. For exact pathways they are drawn here."

@@ -12,14 +12,20 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
         quasiopt.credit.searching [BAD GOOD Bounds]
         quasiopt.support.errors [QoError]
         quasiopt.tables.columns [Table]
-        quasiopt.trees.sampling [in-box]
+        quasiopt.trees.sampling [in-box in-span]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [Span narrowed])
+        quasiopt.trees.spans [Box Span meet narrowed]
+        quasiopt.trees.variables [Variable])
 
 (setv ;; An action taken in less than this share of like situations is no real alternative.
       RARE 0.02
       ;; A credit under this share of the spread of expectations could be an error in them.
-      RESOLUTION 0.1)
+      RESOLUTION 0.1
+      ;; A finding gives up this share of its situations, or more, if none of so many tries fell there.
+      UNTRIED 0.15
+      FEWEST-TRIES 40
+      TURNING-POINTS (+ "so luck cannot be told from choice. Findings are the situations at which an episode's "
+                        "outlook turned, and are no verdict on the action. First decisions are not judged."))
 
 
 (defclass Episodes [NamedTuple]
@@ -70,25 +76,29 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
            (.astype target float) episodes))
 
 
-(defn #^ bool choices-vary? [#^ Space space #^ np.ndarray codes #^ int action #^ Episodes episodes]
-  "Tell whether like situations meet different actions, which are the variable at the position `action`."
-  (setv column (np.nan-to-num (get codes #((slice None) action)) :nan -1)
+(defn #^ (| float None) habit-share [#^ Space space #^ np.ndarray codes #^ int action #^ Episodes episodes]
+  "Return the share of decisions that their situation all but dictates, or None if it dictates them all."
+  (setv column (np.nan-to-num (get codes.T action) :nan -1)
         [values counts] (np.unique column :return-counts True)
-        halves (if (. space [action] ordered)
-                   (gfor point (np.unique (np.quantile column [0.25 0.5 0.75] :method "lower")) (<= column point))
-                   (gfor value (get values (cut (np.argsort (- counts)) (min 3 (- (len values) 1)))) (= column value))))
-  (any (gfor half halves
-             :setv chances (foretold space codes action half episodes.numbers)
-             (> (.mean (!= (> chances 0.5) half)) (* RARE (min (.mean half) (- 1 (.mean half))) 2)))))
+        questions (if (. space [action] ordered)
+                      (lfor point (np.unique (np.quantile column [0.25 0.5 0.75] :method "lower")) (<= column point))
+                      (lfor value (get values (cut (np.argsort (- counts)) 3)) (= column value)))
+        surprises (lfor answers (cut questions (- (len values) 1))
+                        (np.abs (- answers (foretold space codes action answers episodes.numbers)))))
+  (when (any (gfor [answers surprise] (zip questions surprises)
+                   (> (.mean (> surprise 0.5)) (* 2 RARE (min (.mean answers) (- 1 (.mean answers)))))))
+    (float (.mean (< (np.max surprises 0) RARE)))))
 
 
-(defn #^ (get tuple #(Evidence Verdict)) delayed-credit [#^ Space space #^ np.ndarray codes #^ np.ndarray result
-                                                         #^ Episodes episodes #^ (| int None) action #^ Mapping points]
-  "Return the quality of each decision and what is confirmed of it.
+(defn #^ (get tuple #(Evidence Verdict tuple)) delayed-credit [#^ Space space #^ np.ndarray codes #^ np.ndarray result
+                                                               #^ Episodes episodes #^ (| int None) action
+                                                               #^ Mapping points]
+  "Return the quality of each decision, what is confirmed of it, and notes on what the log cannot tell.
 
-  With the position of an `action` that varies, a decision is held against what its own situation promised.
-  With None it is held against what the situation before it promised."
-  (setv expected (if (is action None)
+  Where the variable at the position `action` varies in like situations, a decision is held against what
+  its own situation promised. Otherwise it is held against what the situation before it promised."
+  (setv habit (if (is action None) None (habit-share space codes action episodes))
+        expected (if (or (is action None) (is habit None))
                      (get (outlook space codes result episodes.numbers) episodes.before)
                      (foretold space codes action result episodes.numbers))
         mean (float (.mean (/ (np.bincount episodes.numbers result) (np.bincount episodes.numbers))))
@@ -97,13 +107,58 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
                            (get episodes.held episodes.numbers) episodes.numbers)
         slack (* RESOLUTION (float (.std expected)))
         suggested (suggestions evidence (Bounds mean mean False) points))
+  (when (or (is action None) (is habit None))
+    (return #(evidence
+              (tested suggested (fn [one rows risk]
+                                  (beyond? evidence rows one.side (Bounds (- mean slack) (+ mean slack) False) risk)))
+              #(f"{(if (is action None) "No :action is given" "Like situations meet the same action")}, {TURNING-POINTS}"))))
+  (setv choices (lfor one suggested
+                      :if (!= (get one.box action) (get space.whole action))
+                      (where-tried evidence one action)))
   #(evidence
-    (if (is action None)
-        (tested suggested (fn [one rows risk]
-                            (beyond? evidence rows one.side (Bounds (- mean slack) (+ mean slack) False) risk)))
-        (tested (with-mirrors evidence (lfor one suggested :if (!= (get one.box action) (get space.whole action)) one)
-                              action)
-                (fn [one rows risk] (outdone? evidence one rows action slack risk))))))
+    (tested (with-mirrors evidence choices action)
+            (fn [one rows risk] (outdone? evidence one rows action slack risk)))
+    (if (> habit 0.05)
+        #(f"No other action was tried in situations like those of {habit :.0%} of decisions, so those cannot be judged.")
+        #())))
+
+
+(defn #^ np.ndarray alike [#^ Evidence evidence #^ Box box #^ int action]
+  "Return which rows have a situation in `box`, whatever their action."
+  (in-box evidence.space (narrowed box action (get evidence.space.whole action)) evidence.codes))
+
+
+(defn #^ Span reached [#^ Variable variable #^ np.ndarray column #^ np.ndarray wider]
+  "Return the least span that holds `column`, but with no end that leaves out little of the `wider` column."
+  (setv present (get column (bnot (np.isnan column)))
+        missing (int (< (len present) (len column)))
+        whole variable.whole)
+  (cond
+    (not (len present)) whole
+    (not variable.ordered) (Span 0 0 (| missing (sum (gfor code (.tolist (np.unique present)) (<< 2 (int code))))))
+    True (Span (if (> (.mean (< wider (.min present))) UNTRIED) (.point variable (.below variable (.min present))) whole.low)
+               (if (> (.mean (> wider (.max present))) UNTRIED) (.point variable (.max present)) whole.high)
+               missing)))
+
+
+(defn #^ Suggestion where-tried [#^ Evidence evidence #^ Suggestion one #^ int action]
+  "Return `one` without the large stretches of situations in which only its actions, or only others, were tried."
+  (setv space evidence.space
+        box one.box)
+  (for [_ space]
+    (setv rows (& (alike evidence box action) (bnot evidence.held))
+          [share narrower] (min (gfor [i variable] (enumerate space)
+                                      :if (!= i action)
+                                      :setv column (get evidence.codes.T i)
+                                      side [one.inside (bnot one.inside)]
+                                      :if (>= (np.count-nonzero (& rows side)) FEWEST-TRIES)
+                                      :setv span (meet (get box i) (reached variable (get column (& rows side)) (get column rows)))
+                                      #((.mean (in-span span (get column rows))) (narrowed box i span)))
+                                :default #(1 box)))
+    (when (> share (- 1 UNTRIED))
+      (break))
+    (setv box narrower))
+  (Suggestion one.side box (in-box space box evidence.codes)))
 
 
 (defn #^ list with-mirrors [#^ Evidence evidence #^ (get list Suggestion) suggested #^ int action]
@@ -133,13 +188,13 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
   Both the choice and the result are taken less what the situation foretells of them (Robinson's
   partialling out), so that an error in either expectation alone makes no finding."
   (setv space evidence.space
-        alike (& (in-box space (narrowed one.box action (get space.whole action)) evidence.codes)
-                 (| rows (bnot one.inside)))
+        rivals (& (alike evidence one.box action) (| rows (bnot one.inside)))
         chances (np.zeros (len rows)))
   (when (not (.any rows))
     (return False))
-  (setv (get chances alike) (foretold space (get evidence.codes alike) action (get rows alike) (get evidence.episodes alike))
-        open (& alike evidence.held (< (/ RARE 2) chances) (< chances (- 1 (/ RARE 2))))
+  (setv (get chances rivals) (foretold space (get evidence.codes rivals) action (get rows rivals)
+                                       (get evidence.episodes rivals))
+        open (& rivals evidence.held (< (/ RARE 2) chances) (< chances (- 1 (/ RARE 2))))
         choice (- rows chances)
         effect (.estimate evidence open (* choice (- (* one.side (- evidence.quality (.mean evidence.quality)))
                                                      (* slack choice)))))

@@ -9,6 +9,7 @@
         quasiopt.trees.spaces [Space])
 
 (setv HELD-OUT 0.3
+      MOST-SEARCHED 250_000
       ;; The chance that an interval misses, and at most the chance of any false finding.
       RISK 0.05)
 
@@ -64,7 +65,7 @@
 
 (defn #^ np.ndarray held-out [#^ int count #^ np.random.Generator rng]
   "Return which of `count` things are kept from the search, to test what it suggests."
-  (< (.permutation rng count) (* HELD-OUT count)))
+  (< (.permutation rng count) (max (* HELD-OUT count) (- count MOST-SEARCHED))))
 
 
 (defclass [(dataclass :frozen True :eq False)] Evidence []

@@ -1,7 +1,6 @@
 "QO-4 as the 1983 report has it, on pathways whose quality is known exactly."
 
-(import collections [defaultdict]
-        dataclasses [replace]
+(import dataclasses [replace]
         functools [partial]
         math [isclose]
         numpy :as np
@@ -11,8 +10,7 @@
         quasiopt.credit.parts [CLASSES Component Grounds Part as-component]
         quasiopt.credit.surveys [Audit]
         quasiopt.credit.wishes [Wishes capped]
-        quasiopt.formulas.regions [Region]
-        quasiopt.trees.actions [UNDEFINED likeliest tagged])
+        quasiopt.trees.actions [UNDEFINED likeliest])
 
 (setv MOST-FINDINGS 100)
 
@@ -21,9 +19,7 @@
   "Return the part made of the pathways at `places`."
   (setv ledger grounds.facts)
   (assert (isinstance ledger Ledger))
-  (Part name #* (.measure-rows ledger places)
-        (Region ledger.space :pieces (lfor place places (get ledger.boxes place)))
-        grounds (tuple (.tolist (+ places 1)))))
+  (Part name #* (.measure-rows ledger places) (.area ledger places) grounds (tuple (.tolist (+ places 1)))))
 
 
 (defn #^ np.ndarray classified [#^ np.ndarray quality #^ tuple boundaries]
@@ -31,13 +27,13 @@
   (+ 1 (.astype (> quality (get boundaries 1)) int) (- (.astype (< quality (get boundaries 0)) int))))
 
 
-(defn #^ Component component [#^ dict pathways-by-response #^ Credit credit #^ tuple responses]
-  "Return the component of the pathways that give one of `responses`."
-  (setv grounds credit._grounds
-        places (np.array (sorted (gfor one responses place (get pathways-by-response (tagged one)) place)))
-        classes (classified (get grounds.facts.quality places) credit.boundaries))
-  (as-component (gathered "" grounds places) responses
-                (lfor [i name] (enumerate CLASSES) (gathered name grounds (get places (= classes i))))))
+(defn #^ (get list Component) components [#^ Ledger ledger #^ Credit credit #^ (get list tuple) types]
+  "Return the component for each of the response `types`."
+  (lfor responses types
+        :setv places (.giving ledger responses)
+        :setv classes (classified (get ledger.quality places) credit.boundaries)
+        (as-component (gathered "" credit._grounds places) responses
+                      (lfor [i name] (enumerate CLASSES) (gathered name credit._grounds (get places (= classes i)))))))
 
 
 (defn #^ Credit exact-credit [#^ Audit audit #^ np.ndarray quality #^ str name #^ Wishes wishes]
@@ -51,10 +47,7 @@
         overall (next (gfor level (.tolist quality) :if (isclose level mean :rel-tol 1e-12) level) mean)
         learnt (if wishes.boundaries None (learning wishes.rules quality ledger.probabilities overall))
         [b g] (map float (if learnt (cut learnt.term 1 None) (or wishes.boundaries #())))
-        classes (classified (get quality acting) #(b g))
-        #^ dict by-response (defaultdict list))
-  (for [place (.tolist acting)]
-    (.append (get by-response (tagged (get responses place))) place))
+        classes (classified (get quality acting) #(b g)))
   (defn #^ Part part [#^ int i #^ str label]
     (setv places (get acting (= classes i))
           weight (* (get ledger.probabilities places) (np.abs (- (get quality places) overall)))
@@ -65,4 +58,4 @@
           #** (capped (lfor [i label] (enumerate CLASSES) (part i label)) wishes)
           :source audit.source :notes audit.notes :_grounds grounds :_strategy audit.strategy :_learning learnt
           :_grouping (grouping wishes.rules (gfor place acting (get responses place)) wishes.tolerance)
-          :_component (partial component by-response)))
+          :_components (partial components ledger)))

@@ -1,13 +1,14 @@
 "A tree's pathways with the probability and quality of each: Table 1 of the 1983 report."
 
 (import dataclasses [dataclass]
+        functools [cached-property]
         math [prod]
         typing [Any]
         numpy :as np
         quasiopt.credit.evidence [Measure]
         quasiopt.formulas.regions [Region region-of-boxes]
         quasiopt.support.errors [QoError suggestion]
-        quasiopt.trees.actions [UNDEFINED likeliest]
+        quasiopt.trees.actions [UNDEFINED likeliest tagged]
         quasiopt.trees.nodes [Leaf]
         quasiopt.trees.sampling [in-span sample]
         quasiopt.trees.spaces [Space]
@@ -26,6 +27,21 @@
   #^ str model
   #^ np.ndarray probabilities
   (setv #^ Any quality None)
+
+  (defn [cached-property] #^ (get dict #(Any list)) by-response [self]
+    "The places of the pathways that give each response, by its tag."
+    (setv #^ dict places {})
+    (for [[place one] (enumerate self.leaves)]
+      (.append (.setdefault places (tagged (likeliest one.action)) []) place))
+    places)
+
+  (defn #^ np.ndarray giving [self #^ tuple responses]
+    "Return the places of the pathways that give one of `responses`."
+    (np.array (sorted (gfor one responses place (.get self.by-response (tagged one) []) place)) np.intp))
+
+  (defn #^ Region area [self #^ np.ndarray places]
+    "Return the region of the pathways at `places`."
+    (Region self.space :pieces (lfor place places (get self.boxes place))))
 
   (defn #^ Measure measure-rows [self #^ np.ndarray rows #^ Any [shares 1.0]]
     "Return the measure of the pathways at the places `rows`, or of these `shares` of them."

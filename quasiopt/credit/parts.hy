@@ -1,6 +1,6 @@
 "Sets of situations with their quality: findings, the bad, neutral and good parts, and components."
 
-(import dataclasses [dataclass]
+(import dataclasses [dataclass replace]
         functools [cached-property]
         typing [Any NamedTuple]
         quasiopt.credit.evidence [Evidence]
@@ -127,7 +127,8 @@
 
 (defn #^ Component as-component [#^ Part whole #^ tuple responses #^ (get list Part) parts]
   "Return `whole` as the component for `responses`, with its bad, neutral and good `parts`."
-  (Component #** (| (vars whole) (dict (zip CLASSES parts)) {"name" (type-name responses) "responses" responses})))
+  (setv [bad neutral good] parts)
+  (Component #** (vars (replace whole :name (type-name responses))) :responses responses :bad bad :neutral neutral :good good))
 
 
 (defn #^ str type-name [#^ tuple responses]

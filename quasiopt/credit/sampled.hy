@@ -8,10 +8,10 @@
         numpy :as np
         quasiopt.credit.confirming [Verdict verdict]
         quasiopt.credit.credits [Credit Move]
-        quasiopt.credit.episodes [choices-vary? delayed-credit]
+        quasiopt.credit.episodes [delayed-credit]
         quasiopt.credit.evidence [Evidence]
         quasiopt.credit.heuristics [grouping]
-        quasiopt.credit.ledgers [pathway-places]
+        quasiopt.credit.ledgers [ledger-of pathway-places]
         quasiopt.credit.parts [Component Grounds Part as-component]
         quasiopt.credit.searching [BAD GOOD Bounds]
         quasiopt.credit.surveys [Survey listable?]
@@ -24,9 +24,7 @@
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [leaves postorder uses])
 
-(setv FEWEST-ROWS-TO-TELL 50
-      NO-ACTION (+ "Each decision is held against what the situation before it promised, so luck that comes with "
-                   "a situation is counted as the decision's, and a first decision is not judged."))
+(setv FEWEST-ROWS-TO-TELL 50)
 
 
 (defn #^ dict demarcation-points [#^ (| Strategy None) strategy]
@@ -58,6 +56,7 @@
   (setv space whole.space
         union (fn [suggestions] (& whole (region-of-boxes space (gfor one suggestions one.box))))
         rest (- whole (union (+ found.confirmed found.doubted)))
+        brief (and (<= (len (+ found.confirmed found.doubted)) 1) (<= (len rest.terms) 1))
         taken (region-of-boxes space [])
         #^ dict parts {})
   (for [[side name] [#(BAD "bad") #(GOOD "good")]]
@@ -67,7 +66,7 @@
                              :setv area (outside box taken)
                              :if area
                              (measured (if (is area box) "" f"{box.text} and not bad") grounds area))
-                    #* (if (= found.rest side) [(measured (if found.confirmed "elsewhere" "") grounds rest)] [])]
+                    #* (if (= found.rest side) [(measured (if brief "" "elsewhere") grounds rest)] [])]
           area (outside (union own) taken))
     (when (= found.rest side)
       (setv area (if area (| area rest) rest)))
@@ -107,13 +106,23 @@
                 #* (if (in None responses) [ONLY-MISSING] [])])))
 
 
-(defn #^ Component component [#^ Survey survey #^ Credit credit #^ tuple responses]
-  "Return the component of the situations that meet one of `responses`."
-  (setv area (responding survey responses)
-        evidence credit.evidence)
-  (as-component (Part "" #* (.measure-rows evidence (.contains area evidence.codes) :suggested False) area credit._grounds)
-                responses
-                (lfor part credit.parts (measured part.name credit._grounds (& area part.area)))))
+(defn #^ (get list Component) components [#^ Survey survey #^ Credit credit #^ (get list tuple) types]
+  "Return the component for each of the response `types`."
+  (setv evidence credit.evidence
+        masks (lfor part credit.parts (.contains part.area evidence.codes))
+        strategy survey.strategy)
+  (if (and strategy (listable? strategy))
+      (setv ledger (ledger-of strategy "equal")
+            reached (pathway-places strategy evidence.codes)
+            wholes (gfor places (map ledger.giving types) #((.area ledger places) (np.isin reached places))))
+      (setv wholes (gfor responses types
+                         :setv area (responding survey responses)
+                         #(area (.contains area evidence.codes)))))
+  (lfor [responses [area rows]] (zip types wholes)
+        (as-component (Part "" #* (.measure-rows evidence rows :suggested False) area credit._grounds)
+                      responses
+                      (lfor [part mask] (zip credit.parts masks)
+                            (Part part.name #* (.measure-rows evidence (& rows mask)) (& area part.area) credit._grounds)))))
 
 
 (defn #^ dict improvement [#^ Survey survey #^ Verdict found #^ (get list Part) parts #^ dict points]
@@ -157,15 +166,10 @@
         notes survey.notes
         given (or bounds (and wishes.boundaries (Bounds #* wishes.boundaries :fixed True))))
   (if survey.episodes
-      (do (setv varied (and (is-not survey.action None)
-                            (choices-vary? survey.space survey.codes survey.action survey.episodes))
-                [evidence found] (delayed-credit survey.space survey.codes quality survey.episodes
-                                                 (if varied survey.action None) points)
-                firsts (= survey.episodes.before (np.arange (len quality)))
-                overall (.measure-rows (Evidence survey.space survey.codes quality firsts) firsts :suggested False))
-          (when (not varied)
-            (+= notes #((+ (if (is survey.action None) "No :action column is given. " "Like situations meet the same action. ")
-                           NO-ACTION)))))
+      (setv [evidence found remarks] (delayed-credit survey.space survey.codes quality survey.episodes survey.action points)
+            firsts (= survey.episodes.before (np.arange (len quality)))
+            overall (.measure-rows (Evidence survey.space survey.codes quality firsts) firsts :suggested False)
+            notes (+ notes remarks))
       (setv evidence (Evidence survey.space survey.codes quality held)
             found (verdict evidence points given)
             overall (.measure-rows evidence evidence.everywhere :suggested False)))
@@ -178,4 +182,4 @@
           #** (capped parts wishes) #** (improvement survey found parts points)
           :source survey.source :notes notes :_grounds grounds :_strategy survey.strategy
           :_grouping (grouping wishes.rules (responses-in survey) wishes.tolerance)
-          :_component (partial component survey)))
+          :_components (partial components survey)))

@@ -21,7 +21,11 @@ than chance would, and enough to be worth a reader's time."
       MOST-SWEEPS 8
       DEEPEST 12
       ;; The least share of all that the boxes explain for which one more comparison is worth reading.
-      WORTH-READING 0.005
+      WORTH-READING 0.004
+      ;; Where further cuts would explain this share again, quality is smooth. No list of boxes
+      ;; is then the whole truth, so a shorter one is better.
+      SMOOTH 0.04
+      WORTH-READING-IF-SMOOTH 0.012
       ;; Rows in another box count only to break ties, so that boxes overlap rather than abut.
       TIE-BREAK 0.01)
 
@@ -48,6 +52,16 @@ than chance would, and enough to be worth a reader's time."
   #^ float variance)
 
 
+(defclass Cut [NamedTuple]
+  "The condition `allowed` on the variable at `position`, and the squared error that it saves beyond chance."
+  #^ float profit
+  #^ int position
+  #^ (| np.ndarray None) allowed)
+
+
+(setv NO-CUT (Cut (- Inf) 0 None))
+
+
 (defclass Search []
   "The coded rows `codes` of `space`, their `quality`, and the boxes found so far."
 
@@ -60,6 +74,7 @@ than chance would, and enough to be worth a reader's time."
           self.chance (+ (* 0.5 (log (len quality))) (* 2 (log (+ 2 (* 2 (len space))))))
           self.variance (float (.var self.quality))
           self.explained 0.0
+          self.worth-reading WORTH-READING
           #^ (get list Term) self.terms []))
 
   (defn #^ (get list Term) run [self]
@@ -73,6 +88,10 @@ than chance would, and enough to be worth a reader's time."
       (.revise self)
       (when (<= (abs (- self.explained before)) (* 1e-9 before))
         (break)))
+    (.divide self)
+    (.take-stock self)
+    (when (> (.unexplained self) (* SMOOTH self.explained))
+      (setv self.worth-reading WORTH-READING-IF-SMOOTH))
     (for [_ (range 3)]
       (.revise self))
     (sorted self.terms :key (fn [term] (- (.profit self term [])))))
@@ -94,6 +113,21 @@ than chance would, and enough to be worth a reader's time."
     (setv means (/ (np.bincount cells self.quality) (np.maximum 1 (np.bincount cells)))
           self.variance (float (.var (- self.quality (.take means cells))))
           self.explained (* (len cells) (max 0 (- (.var self.quality) self.variance)))))
+
+  (defn #^ float unexplained [self]
+    "Return the squared error, beyond chance, that one more cut in each box and in the background would save."
+    (sum (gfor inside [(bnot (.covered self self.terms)) #* (gfor term self.terms term.inside)]
+               (max 0.0 (. self (best-cut self.quality (np.flatnonzero inside)) profit)))))
+
+  (defn #^ Cut best-cut [self #^ np.ndarray values #^ np.ndarray rows]
+    "Return the cut, on any variable, that best sets apart those of `rows` whose `values` are high."
+    (when (< (len rows) (* 2 FEWEST-ROWS))
+      (return NO-CUT))
+    (setv here (.take values rows)
+          centred (- here (.mean here))
+          price (* self.chance (max self.variance (.var here))))
+    (max (gfor [i scale] (enumerate self.scales) (cut-along i scale rows centred price))
+         :key (fn [one] one.profit) :default NO-CUT))
 
   (defn #^ np.ndarray covered [self #^ (get Sequence Term) terms #^ (| int None) [side None]]
     "Return which rows lie in any of `terms`, or in any on one `side`."
@@ -117,17 +151,21 @@ than chance would, and enough to be worth a reader's time."
 
   (defn #^ float price [self #^ float variance #^ float [gain 0.0]]
     "Return the squared error that a comparison must save, in a box that itself saves `gain`."
-    (max (* self.chance variance) (* WORTH-READING (max self.explained gain))))
+    (max (* self.chance variance) (* self.worth-reading (max self.explained gain))))
 
   (defn #^ float profit [self #^ Term term #^ (get Sequence Term) others]
     "Return the squared error that `term` saves beside `others`, less the price of stating it."
     (setv terrain (.terrain self term others)
           own (& term.inside (bnot (.covered self others term.side)))
-          gain (* terrain.worth (.sum (.compress terrain.scores own)))
+          size (np.count-nonzero own)
+          background (np.count-nonzero (bnot (.covered self [term #* others])))
+          ;; Without the box its rows would join the background, and draw the mean of that toward their own.
+          gain (* terrain.worth (.sum (.compress terrain.scores own))
+                  (if self.bounds.fixed 1 (/ background (or (+ background size) 1))))
           length (sum (gfor [i allowed] (.items term.conditions) (.comparisons (get self.scales i) allowed))))
-    (if (and term.conditions (>= (np.count-nonzero own) FEWEST-ROWS))
-        (- gain (* (+ 1 length) (.price self terrain.variance gain)))
-        0.0))
+    (if (and term.conditions terrain.worth (>= size FEWEST-ROWS))
+        (- gain (* length (.price self terrain.variance gain)) (* self.chance terrain.variance))
+        (- Inf)))
 
   (defn #^ np.ndarray passing [self #^ dict passes #^ (| int None) [but None]]
     "Return which rows pass every condition `but` one."
@@ -164,9 +202,9 @@ than chance would, and enough to be worth a reader's time."
     "Return a new box on `side` that pays for itself. Where one core leads nowhere, try beside it."
     (setv open (bnot (.covered self self.terms side)))
     (for [_ (range 3)]
-      (setv cores (.cores self side open))
+      (setv cores (.cores self (Term side {} {} self.everywhere) open))
       (for [core cores]
-        (setv term (.polished self core self.terms))
+        (setv term (.sharpened self (.polished self core self.terms) self.terms))
         (when (> (.profit self term self.terms) 0)
           (return term)))
       (when (not cores)
@@ -174,23 +212,42 @@ than chance would, and enough to be worth a reader's time."
       (setv open (& open (bnot (. cores [-1] inside)))))
     None)
 
-  (defn #^ (get list Term) cores [self #^ int side #^ np.ndarray open]
-    "Descend among the `open` rows toward `side`. Return the purest box that chance does not explain, then the weightiest."
-    (setv term (Term side {} {} self.everywhere)
-          rows (np.flatnonzero open)
-          values (* side self.quality)
+  (defn #^ Term sharpened [self #^ Term term #^ (get Sequence Term) others]
+    "Return `term`, or a purer box in it that pays better. A diluted box sets its edge too low to polish itself."
+    (for [_ (range 4)]
+      (setv purer (.purer self term others))
+      (when (or (is purer None) (<= (.profit self purer others) (.profit self term others)))
+        (break))
+      (setv term purer))
+    term)
+
+  (defn #^ (| Term None) purer [self #^ Term term #^ (get Sequence Term) others]
+    "Return the polished box that comes of the best cut across `term`, if there is any."
+    (match (.cores self term (bnot (.covered self others term.side)) :deepest 1)
+      [core] (.polished self core others)
+      _ None))
+
+  (defn #^ None divide [self]
+    "Replace each box by two that overlap, where it was only their hull."
+    (for [term (list self.terms)]
+      (setv others (lfor other self.terms :if (is-not other term) other))
+      (for [core (.cores self term (bnot (.covered self others term.side)) :deepest 1)]
+        (setv rest (.polished self term [#* others core])
+              core (.polished self core [#* others rest]))
+        (when (> (+ (.profit self core others) (.profit self rest [#* others core])) (.profit self term others))
+          (setv self.terms [#* others core rest])))))
+
+  (defn #^ (get list Term) cores [self #^ Term term #^ np.ndarray open #^ int [deepest DEEPEST]]
+    "Cut into the `open` rows of `term` again and again, toward its side.
+
+    Return the purest box on the way that chance does not explain, and the one that saves most."
+    (setv rows (np.flatnonzero (& open term.inside))
+          values (* term.side self.quality)
           start (if (len rows) (.mean (.take values rows)) 0.0)
           balance 0.0
           #^ list path [])
-    (while (and (>= (len rows) (* 2 FEWEST-ROWS)) (< (len path) DEEPEST))
-      (setv here (.take values rows)
-            centred (- here (.mean here))
-            price (* self.chance (max self.variance (.var here)))
-            [gain i allowed] (max (gfor [i scale] (enumerate self.scales)
-                                        :setv [gain allowed] (best-cut scale rows centred price)
-                                        #(gain i allowed))
-                                  :key (fn [option] (get option 0))
-                                  :default #(0 0 None)))
+    (for [_ (range deepest)]
+      (setv [gain i allowed] (.best-cut self values rows))
       (when (is allowed None)
         (break))
       (setv term (.restricted self term i (& allowed (.get term.conditions i True)))
@@ -206,11 +263,11 @@ than chance would, and enough to be worth a reader's time."
                  (if (in i term.conditions) (.span scale (get term.conditions i)) scale.variable.whole)))))
 
 
-(defn #^ tuple best-cut [#^ Scale scale #^ np.ndarray rows #^ np.ndarray centred #^ float price]
-  "Return the profit and the condition that best set apart the `rows` whose `centred` values are high."
+(defn #^ Cut cut-along [#^ int position #^ Scale scale #^ np.ndarray rows #^ np.ndarray centred #^ float price]
+  "Return the cut on `scale` that best sets apart the `rows` whose `centred` values are high."
   (setv sums (.totals scale rows centred)
         counts (.totals scale rows)
-        best #((- Inf) None)
+        best NO-CUT
         edge 0.0
         cost 0.0)
   (for [_ (range 3)]
@@ -221,16 +278,20 @@ than chance would, and enough to be worth a reader's time."
     (setv total (@ sums allowed)
           gap (+ (/ total count) (/ total (- (len rows) count)))
           profit (- (* total gap) (* price (.comparisons scale allowed))))
-    (when (or (<= gap 0) (<= profit (get best 0)))
+    (when (or (<= gap 0) (<= profit best.profit))
       (break))
-    (setv best #(profit allowed)
+    (setv best (Cut profit position allowed)
           edge (- (/ total count) (/ gap 2))
           cost (/ price 2 gap)))
   best)
 
 
 (defn #^ np.ndarray tamed [#^ np.ndarray quality]
-  "Return `quality` with its few wildest values pulled in, so that no box is built around them alone."
-  (setv few (min (// FEWEST-ROWS 2) (// (len quality) 20))
-        [low high] (get (np.partition quality [few (- -1 few)]) [few (- -1 few)]))
-  (np.clip quality low high))
+  "Return `quality` with its wildest values pulled in, so that no box is built around a few of them."
+  (setv rising (np.sort quality)
+        few (min (// FEWEST-ROWS 2) (// (len quality) 20))
+        tail (// (len quality) 100)
+        wild (* 2.5 (.std quality)))
+  (np.clip quality
+           (max (get rising few) (min (get rising tail) (- (.mean quality) wild)))
+           (min (get rising (- -1 few)) (max (get rising (- -1 tail)) (+ (.mean quality) wild)))))
