@@ -1,0 +1,1 @@
+"Fitted tree models from other libraries, read into one plain form."
