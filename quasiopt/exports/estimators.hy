@@ -7,19 +7,29 @@
         quasiopt.tables.coding [encode]
         quasiopt.tables.deciding [decide-many]
         quasiopt.trees.actions [UNDEFINED action-order shares tagged]
-        quasiopt.trees.nodes [Ensemble]
+        quasiopt.trees.nodes [Ensemble Leaf]
         quasiopt.trees.routing [action-array route]
         quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.walks [leaves])
 
 
+(defn #^ tuple chances [#^ Leaf end]
+  "Return each action at the leaf `end` with its share: as it was observed, or else as it is taken."
+  (tuple (gfor pair (shares (.note end "frequencies" end.action)) :if (is-not (get pair 0) UNDEFINED) pair)))
+
+
+(defn #^ bool scored? [#^ Strategy strategy]
+  "Tell whether `strategy` is a sum or a mean of trees."
+  (and (isinstance strategy.root Ensemble) (!= strategy.root.combiner.name "vote")))
+
+
 (defn #^ (| list None) possible-actions [#^ Strategy strategy]
   "Return the plain actions that `strategy` can take, smallest first, or None if they are scores."
-  (setv root strategy.root)
-  (if (and (isinstance root Ensemble) (!= root.combiner.name "vote"))
+  (setv #^ Any root strategy.root)
+  (if (scored? strategy)
       (if root.combiner.outputs (sorted (sfor labels root.combiner.outputs label labels label) :key action-order) None)
       (sorted (.values (dfor end (leaves root)
-                             [action _] (shares end.action)
+                             [action _] [#* (shares end.action) #* (chances end)]
                              :if (is-not action UNDEFINED)
                              (tagged action) action))
               :key action-order)))
@@ -98,17 +108,18 @@
     (label-array (decide-many self.strategy X)))
 
   (defn #^ np.ndarray predict-proba [self #^ Any X]
-    "Return the share of each of `classes_` in each row of `X`. A leaf with one action gives it all."
+    "Return the share of each of `classes_` in each row of `X`. They are a leaf's frequencies, or its mix."
+    (when (or self.regression (scored? self.strategy))
+      (raise (QoError (+ "Only a classifier whose leaves are actions has probabilities. "
+                         "For those of a fitted model, use (from-model model :output \"probability\")."))))
+    ;; This refuses a row in which there is no action.
+    (decide-many self.strategy X)
     (setv classes (or (possible-actions self.strategy) [])
           columns (dfor [i action] (enumerate classes) (tagged action) i)
-          actions (decide-many self.strategy X))
-    (when (or self.regression (not-in (tagged (get [#* (.tolist (cut actions 1)) #* classes] 0)) columns))
-      (raise (QoError "Only a classifier with one output has probabilities.")))
-    (setv [reached places] (route self.strategy (encode X self.strategy.space))
+          [reached places] (route self.strategy (encode X self.strategy.space))
           table (np.zeros #((len reached) (len classes))))
     (for [[row end] (enumerate reached)
-          [action share] (shares end.action)
-          :if (is-not action UNDEFINED)]
+          [action share] (chances end)]
       (setv (get table #(row (get columns (tagged action)))) share))
     (.take table places :axis 0))
 

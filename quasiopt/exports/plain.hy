@@ -4,7 +4,7 @@
         math [isfinite]
         typing [Any]
         quasiopt.support.reports [plain-data]
-        quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers likeliest shares]
+        quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers likeliest]
         quasiopt.trees.nodes [Ensemble Leaf Split]
         quasiopt.trees.spans [MISSING-BIT Span has-present?]
         quasiopt.trees.strategies [Strategy]
@@ -31,10 +31,13 @@
    #** (if (& span.bits MISSING-BIT) {"missing" True} {})})
 
 
+(defn #^ list choices [#^ Mix several]
+  "Return each action of a mix with its share."
+  (lfor [one share] several.shares {#** (action-data one) "share" share}))
+
+
 (defn #^ dict action-data [#^ Any action]
   "Return what `decide` gives for `action`, with all that it stands for."
-  (defn #^ list choices [#^ Any several]
-    (lfor [one share] (shares several) {#** (action-data one) "share" share}))
   {#** (if (is (likeliest action) UNDEFINED) {"undefined" True} {"action" (likeliest action)})
    #** (match action
          (Mix) {"mix" (choices action)}
@@ -46,7 +49,8 @@
 (defn #^ dict node-data [#^ Any node #^ dict places]
   "Return `node`, with each child given by its place in the list."
   (match node
-    (Leaf) {#** (action-data node.action) #** (dict node.notes)}
+    (Leaf) {#** (action-data node.action)
+            #** (dfor [name note] node.notes name (if (isinstance note Mix) (choices note) note))}
     (Split) {"split" node.variable.name
              "branches" (lfor [span child] (.branches node)
                               {#** (branch-data node.variable span) "node" (get places child)})}

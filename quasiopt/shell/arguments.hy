@@ -47,10 +47,11 @@
    "--resolution" (option "STEP" "the finest step of a real variable" :type float)
    "--tolerance" (option "T" "numeric actions this close count as alike" :type float)
    "--random" (flag "the function may answer differently each time")
+   "--random#observe" (flag "give each leaf the mix of its actions, not only the commonest")
    "--workers" (option "N" "call the function from this many processes" :type whole)
    "--journal" (option "FILE" "keep each answer here, so that a stopped run resumes")
    "--situations" (option "TABLE" "weight situations as in this table, not by volume" :type Source)
-   "--action" (option "COLUMN" "the column of actions; repeat for several" :action "append")
+   "--action" (option "COLUMN" "the column of actions; repeat for several (default: action, or the last)" :action "append")
    "--action#credit" (option "COLUMN" "the column of what was done")
    "--allowed" (flag "rows with the same situation list the actions permitted there")
    "--variables" (option "COLUMN" "the columns to decide by (default: all the others)" :nargs "+")
@@ -64,6 +65,7 @@
    "--strategy" (option "STRATEGY" "the strategy that a table's outcomes came from" :type Source)
    "--boundaries" (dict :nargs 2 :type float :metavar #("B" "G") :help "bad is under B and good over G (default: learnt)")
    "--max-terms" (option "N" "the most terms in a formula" :type whole)
+   "--max-comparisons" (option "N" "the most comparisons in a formula" :type whole)
    "--outcomes" (option "TABLE" "judge by a table with a column of outcomes for each strategy" :type Source)
    "--formulas" (flag "show where each action is taken, instead of the tree")
    "--map" (dict :nargs "*" :metavar "VARIABLE" :help "with -o, draw a map of two variables instead of the tree")
@@ -104,7 +106,8 @@
                      "--journal" "--situations" "--seed" #* MAKING]
                     ["legacy.py:price --var weight=0..70 --var zone=home,abroad -o legacy.qo"])
    "observe" (Command "model a log of decisions"
-                      ["table" "--action" "--variables" "--allowed" "--seed" #* MAKING]
+                      ["table" "--action" "--variables" "--allowed" "--random#observe" "--var" "--space" "--max-leaves" "--seed"
+                       #* MAKING]
                       ["hands.csv --action move -o rival.qo --report rival.html"])
    "merge" (Command "join strategies into a Super Tree, or by vote"
                     ["strategies" "--rules" "--vote" "--critic" "--situations" #* MAKING]
@@ -114,8 +117,8 @@
                        ["big.qo -o small.qo" "big.qo --max-leaves 12 -o summary.svg"])
    "credit" (Command "find where a strategy is good and where it is bad"
                      ["subject" "--critic" "--quality" "--strategy" "--action#credit" "--episode" "--variables"
-                      "--situations" "--var" "--space" "--budget" "--tolerance" "--boundaries" "--max-terms" "--rules"
-                      "--seed" "--report"]
+                      "--situations" "--var" "--space" "--budget" "--tolerance" "--boundaries" "--max-terms"
+                      "--max-comparisons" "--rules" "--seed" "--report"]
                      ["policy.qo --critic judge.py:profit" "outcomes.csv --quality profit"])
    "optimize" (Command "combine the best parts of several strategies"
                        ["strategies" "--critic" "--outcomes" "--situations" "--var" "--space" "--budget" "--rules" "--seed"
@@ -136,7 +139,8 @@
 
 (setv ABOUT "Model strategies as trees, merge them, find where each is good or bad, and combine the best parts.
 With no command, start the REPL."
-      SOURCES "A STRATEGY is FILE.qo, FILE.qo:NAME, a decision table, or FILE.py:NAME for a strategy or fitted model."
+      SOURCES "A STRATEGY is FILE.qo or FILE.qo:NAME; a decision table; a saved XGBoost or LightGBM
+model; or FILE.py:NAME, for a strategy or a fitted model in a program."
       EXIT-CODES "Exit codes: 0 done, 1 strategies differ, 2 bad input, 3 a limit was reached, 4 a fault, 130 stopped.")
 
 

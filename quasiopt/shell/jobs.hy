@@ -53,14 +53,17 @@
 (defn #^ Outcome probe [#^ Namespace given]
   (setv box (sources.function given.box))
   (made (qo.probe box
-                  #** (| (if (isinstance box Strategy) {"space" box.space} {}) (space-for given [given.box] [box]))
+                  #** (space-for given [given.box] [box])
                   #** (options given "design" "budget" "resolution" "tolerance" "random" "workers" "journal"
                                "situations" "seed"))
         given))
 
 
 (defn #^ Outcome observe [#^ Namespace given]
-  (made (qo.observe (table given given.table) #** (options given "action" "variables" "allowed" "seed")) given))
+  (made (qo.observe (table given given.table)
+                    #** (space-for given [] [])
+                    #** (options given "action" "variables" "allowed" "random" "max-leaves" "seed"))
+        given))
 
 
 (defn #^ Outcome merge [#^ Namespace given]
@@ -82,7 +85,7 @@
   (described (qo.assign-credit subject
                                #** (space-for given [given.subject] [subject])
                                #** (options given "critic" "quality" "strategy" "action" "episode" "variables" "situations"
-                                            "budget" "tolerance" "boundaries" "max-terms" "rules" "seed"))
+                                            "budget" "tolerance" "boundaries" "max-terms" "max-comparisons" "rules" "seed"))
              (if (isinstance subject Strategy) [subject] [])))
 
 

@@ -85,6 +85,7 @@
     ".qo" (if name [(qo.load-strategy file name)] (qo.load-strategies file))
     (| ".py" ".hy") (do (setv found (defined word))
                         [(if (callable found) found (qo.from-model found))])
+    (| ".json" ".ubj" ".txt" ".model") [(qo.from-model file)]
     _ [(qo.load-decision-table (if reading (qo.read-table file :text True #** reading) file))]))
 
 
