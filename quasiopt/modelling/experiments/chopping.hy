@@ -10,7 +10,7 @@ whose corners agree is constant, and any other has an edge on which to find a de
         quasiopt.modelling.experiments.laboratories [Laboratory Levels combined]
         quasiopt.modelling.experiments.responses [Responses]
         quasiopt.modelling.experiments.subjects [Subject]
-        quasiopt.modelling.logs.growing [flat-split]
+        quasiopt.modelling.logs.building [flat-split]
         quasiopt.trees.nodes [Node leaf]
         quasiopt.trees.spans [ONLY-MISSING])
 

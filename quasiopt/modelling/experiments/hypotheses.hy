@@ -7,7 +7,7 @@
         quasiopt.modelling.experiments.growing [Sketch grow]
         quasiopt.modelling.experiments.laboratories [Laboratory]
         quasiopt.modelling.experiments.responses [Responses]
-        quasiopt.modelling.logs.growing [flat-split]
+        quasiopt.modelling.logs.building [flat-split]
         quasiopt.support.collector [uncollected]
         quasiopt.trees.nodes [Node leaf])
 
