@@ -53,7 +53,7 @@
            (cond
              (>= (get situation "strength") (min 98 (+ (if before TWO-PAIR 84) (* 7 raises)))) "raise"
              (!= (get situation "prospect") "none") "call"
-             (>= hope (+ (if before (pair 4) (pair 11)) (* 9 raises))) "call"
+             (>= hope (+ (if before (pair 3) (pair 5)) (* 9 raises))) "call"
              True "fold")))
 
 
@@ -67,7 +67,7 @@
   (passing situation
            (if (= (get situation "round") "before")
                (by-strength nerve (+ (pair 5) (* 12 raises)) (min 94 (+ (pair 7) (* 22 raises))))
-               (by-strength nerve (min 92 (+ (pair 11) (* 9 raises))) (min 98 (+ (pair 12) (* 17 raises)))))))
+               (by-strength nerve (min 92 (+ (pair 6) (* 14 raises))) (min 98 (+ (pair 12) (* 17 raises)))))))
 
 
 (defn #^ str calculator [#^ Mapping situation]
@@ -96,7 +96,7 @@
                "raise"
              (and (!= (get situation "prospect") "none") (= raises 1)) "call"
              before (by-strength strength (+ (pair 6) (* 14 raises)) (min 96 (+ (pair 10) (* 20 raises))))
-             True (by-strength strength (min 94 (+ (pair 11) (* 12 raises))) (min 98 (+ 73 (* 14 raises)))))))
+             True (by-strength strength (min 94 (+ (pair 7) (* 15 raises))) (min 98 (+ 73 (* 14 raises)))))))
 
 
 (defclass Learner []

@@ -26,9 +26,10 @@
   "Put the `episodes` of `player` on record, with up to `allowance` more that fork from them."
   (setv ledger sources.ledger
         lines (lfor episode episodes
-                    :setv spare (- (len episode.views) WINDOW)
-                    :setv first (if (> spare 0) (int (.integers sources.rng (+ spare 1))) 0)
-                    (.record ledger episode first (+ first WINDOW))))
+                    :setv length (len episode.views)
+                    ;; A window may hang over either end, so that every step is as likely to be in it.
+                    :setv last (if (> length WINDOW) (int (.integers sources.rng 1 (+ length WINDOW))) WINDOW)
+                    (.record ledger episode (max 0 (- last WINDOW)) last)))
   (for [most FORKS]
     (setv chosen (open-forks sources verdict lines most allowance)
           played (iter (.fork budget player.name player

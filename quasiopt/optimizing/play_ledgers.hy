@@ -99,19 +99,23 @@
     "Return a row for each pair: its two steps, with the lower action first."
     (.reshape (np.array self.pair-steps np.intp) -1 2))
 
+  (defn #^ np.ndarray unfinished [self]
+    "Tell, for each pair, whether one of its episodes went on past the record."
+    (.any (get (np.array self.step-unfinished bool) (.pairs self)) 1))
+
   (defn #^ None age [self]
-    "Halve the weight of the pairs whose episodes went on past the record, as the player there has changed."
-    (setv stale (.any (get (np.array self.step-unfinished bool) (.pairs self)) 1)
-          self.pair-weights (array "d" (* (np.array self.pair-weights) (np.where stale 0.5 1.0)))))
+    "Halve the weight of the unfinished pairs, as the player who finished them has changed."
+    (setv self.pair-weights (array "d" (* (np.array self.pair-weights) (np.where (.unfinished self) 0.5 1.0)))))
 
   (defn #^ np.ndarray differences [self #^ np.ndarray regrets]
     "Return how much more the second step of each pair won than the first, had later steps been the best.
 
     `regrets` is what each action loses in each view. Adding back those of the later steps lets
-    episodes from every earlier combination speak for the present one."
+    episodes from every earlier combination speak for the present one. Unfinished pairs stay as they are."
     (setv lost (np.cumsum (get regrets #((np.array self.step-views np.intp) (np.array self.step-actions np.intp))))
-          mended (+ (np.array self.step-results) (- (get lost (- (np.array self.step-ends np.intp) 1)) lost)))
-    (.ravel (np.diff (get mended (.pairs self)))))
+          later (- (get lost (- (np.array self.step-ends np.intp) 1)) lost)
+          gap (fn [values] (.ravel (np.diff (get values (.pairs self))))))
+    (+ (gap (np.array self.step-results)) (np.where (.unfinished self) 0 (gap later))))
 
   (defn #^ np.ndarray most-visited [self #^ int most #^ np.random.Generator rng #^ (| np.ndarray None) [among None]]
     "Return the numbers of all the views `among` some, or of `most` of them drawn by their visits."

@@ -5,11 +5,12 @@
         math [prod]
         typing [Any]
         numpy :as np
+        quasiopt.modelling.logs.learning [learn]
         quasiopt.optimizing.episodes [Arena Chooser borrowed-globals]
-        quasiopt.optimizing.play-choices [choice-tree]
         quasiopt.optimizing.play-ledgers [Ledger]
+        quasiopt.tables.columns [Labels]
         quasiopt.trees.actions [UNDEFINED mix shares]
-        quasiopt.trees.nodes [Node leaf]
+        quasiopt.trees.nodes [leaf]
         quasiopt.trees.routing [route]
         quasiopt.trees.sampling [situations-of]
         quasiopt.trees.spaces [Space]
@@ -107,27 +108,14 @@
       (when (and self.tree (.allows? self survey (get asked 0)))
         (return))
       (.append asked (.answers self survey))
-      (when (!= (get asked 0) (get asked 1))
+      (when (setx chancy (!= (get asked 0) (get asked 1)))
         (.extend asked (gfor _ (range 2 TIMES-ASKED) (.answers self survey)))))
-    (setv rows (lfor [row answer] (enumerate (get asked 0)) :if (is-not answer None) row)
-          codes (get survey.codes rows)
-          labels (lfor answers asked (lfor row rows (get answers row)))
-          self.tree (if (> (len asked) 2)
-                        (mixed-tree self.arena.space codes labels)
-                        (exact-tree self.arena.space codes (get labels 0))))))
-
-
-(defn #^ Node exact-tree [#^ Space space #^ np.ndarray codes #^ list answers]
-  "Return a tree that gives each of `answers`."
-  (setv kinds (dfor [i answer] (enumerate (dict.fromkeys answers)) answer i))
-  (choice-tree space codes (- 1.0 (get (np.eye (len kinds)) (lfor answer answers (get kinds answer))))
-               (np.ones (len codes)) 0.0 (list (map leaf kinds))))
-
-
-(defn #^ Node mixed-tree [#^ Space space #^ np.ndarray codes #^ (get list list) askings]
-  "Return a tree with the mix of actions that several `askings` of a random player show."
-  (import quasiopt.optimizing.cuts [Scoresheet] quasiopt.optimizing.zones [sketch-zones zone-tree])
-  (setv kinds (dfor [i answer] (enumerate (dict.fromkeys (sum askings []))) answer i)
-        scores (np.mean (lfor answers askings (get (np.eye (len kinds)) (lfor answer answers (get kinds answer)))) 0))
-  (zone-tree space (sketch-zones (Scoresheet space codes scores {}) (np.arange (len codes)) 1)
-             (fn [zone] (mix (zip kinds (.mean (get scores zone.rows) 0))))))
+    (setv [rows given] (zip #* (gfor answers (if chancy asked (cut asked 1))
+                                     [row answer] (enumerate answers)
+                                     :if (is-not answer None)
+                                     #(row answer)))
+          places (dfor [i answer] (enumerate (dict.fromkeys given)) answer i)
+          self.tree (. (learn self.arena.space (get survey.codes (list rows))
+                              (Labels (list places) (np.array (lfor answer given (get places answer))))
+                              :random chancy :seed seed)
+                       root))))

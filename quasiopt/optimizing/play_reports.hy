@@ -38,7 +38,7 @@
             (if (all (gfor margin (.values self.margins) (> margin.low 0))) "every input" f"{self.best}, the best input")
             f". An episode wins {self.winnings}.")
          f"Nothing was gained in {self.game}: no combination was shown to beat {self.best}, which is the result.")
-     (Grid f"Margin of the {(if self.gained "" "last ")}combination on {self.deals :,} fresh deals"
+     (Grid f"Margin of the {(if self.gained "" "last ")}combination on up to {self.deals :,} fresh deals"
            ["over" "margin" "95% interval" "decisions taken from it"]
            (lfor [name margin] (.items self.margins)
                  [name margin.mean (.interval margin) f"{(get self.shares name) :.1%}"]))

@@ -28,10 +28,13 @@ current combination. Each change must then win on deals that had no part in maki
 
 (setv USUAL-BUDGET 100_000
       LEAST-DEALS 100
-      ;; The shares of the budget spent by the end of the opening, of each round, and of the last trial.
+      ;; The shares of the budget spent by the end of the opening, of each round, of the last trial and of each final.
       OPENING 0.03
       ROUNDS [0.07 0.14 0.25 0.40 0.60 0.83]
       LAST-TRIAL 0.87
+      FINALS [0.91 0.95 1.0]
+      ;; In standard errors.
+      FAR-BEHIND 4
       VIEWS-CHECKED 3000)
 
 
@@ -86,36 +89,49 @@ current combination. Each change must then win on deals that had no part in maki
       (cond
         (> margin.mean 0) (do (setv holder candidate)
                               (.age sources.ledger))
-        ;; A clear loss shows that the step was longer than the evidence could bear.
-        (< margin.high 0) (+= caution 0.75)))
+        ;; A clear failure shows that the step was longer than the evidence could bear.
+        (<= margin.high 0) (+= caution 0.75)))
     (when learning
       (.refresh sources)
       (setv verdict (judge sources.ledger (.offered sources) verdict sources.rng)
-            candidate (combination (.select sources verdict holder caution)))))
+            candidate (combination (.select sources verdict holder caution)))
+      (when (np.array-equal (.taken sources candidate) (.taken sources holder))
+        (setv candidate holder))))
   #(holder verdict rounds))
 
 
-(defn #^ (get tuple #(np.ndarray dict list)) final [#^ Budget budget #^ Strategy combination
-                                                    #^ (get dict #(str Callable)) players]
-  "Return what `combination` wins on the rest of the budget, what each of `players` does, and some views there."
-  (setv #^ list views []
-        batches [])
-  (for [starts (.batches budget 1.0 (+ (len players) 1))]
-    (setv episodes (.play budget combination.name combination starts))
-    (.extend views (islice (gfor episode episodes view episode.views view) (- VIEWS-CHECKED (len views))))
-    (.append batches [(results-of episodes)
-                      #* (gfor [name player] (.items players) (.rival budget name player episodes))]))
-  (setv [own #* theirs] (np.concatenate batches 1))
-  #(own (dict (zip players theirs)) views))
+(defn #^ (get tuple #(list dict list)) final [#^ Budget budget #^ Strategy combination
+                                              #^ (get dict #(str Callable)) players]
+  "Return what `combination` wins on the rest of the budget, its margins over each of `players`, and some views.
+
+  An input that is far behind drops out, which leaves more deals for the close ones."
+  (setv #^ list own []
+        #^ list views []
+        #^ dict margins (dfor name players name [])
+        close (list players))
+  (for [share FINALS]
+    (for [starts (.batches budget share (+ (len close) 1))]
+      (setv episodes (.play budget combination.name combination starts))
+      (.extend own (results-of episodes))
+      (.extend views (islice (gfor episode episodes view episode.views view) (- VIEWS-CHECKED (len views))))
+      (for [name close]
+        (.extend (get margins name) (- (results-of episodes) (.rival budget name (get players name) episodes)))))
+    (setv leads (dfor name close name (winnings (get margins name) (len budget.arena.seats)))
+          least (min (gfor lead (.values leads) lead.mean))
+          close (lfor [name lead] (.items leads)
+                      :if (or (= lead.mean least) (<= lead.mean (* FAR-BEHIND lead.error)))
+                      name)))
+  #(own margins views))
 
 
-(defn #^ Model best-input [#^ Sources sources #^ Verdict verdict #^ (get dict #(str np.ndarray)) results]
-  "Return the input with the best `results`. Among those that they cannot tell apart, the critic decides."
-  (setv best (max (.values results) :key np.mean)
+(defn #^ Model best-input [#^ Sources sources #^ Verdict verdict #^ (get dict #(str list)) margins]
+  "Return the input over which the `margins` are least. Among those that they cannot tell apart, the critic decides."
+  (setv best (min (.values margins) :key np.mean)
         regrets (. (extended verdict (len sources.ledger.views)) regrets)
         lost (dict (zip sources.models (@ (np.array sources.ledger.visits) (.losses sources regrets)))))
   (min (gfor model sources.models
-             :if (<= (. (winnings (- best (get results model.name)) (len sources.arena.seats)) low) 0)
+             :setv behind (lfor [own least] (zip (get margins model.name) best :strict False) (- own least))
+             :if (<= (. (winnings behind (len sources.arena.seats)) low) 0)
              model)
        :key lost.__getitem__))
 
@@ -140,7 +156,7 @@ current combination. Each change must then win on deals that had no part in maki
 
 (defn #^ Strategy optimize-by-play [#^ Any players #^ Arena arena
                                     * #^ (| int None) [budget None] #^ int [seed 0] #^ (| int None) [jobs None]
-                                    #^ Any [space None] #^ Any [rules None] #^ str [name "quasi-optimum"]]
+                                    #^ Any [space None] #^ Any [rules None] #^ str [name "best"]]
   "Return the combination of `players` that wins most in `arena`, found in at most `budget` episodes.
 
   Unless fresh deals show that it beats the best input, the result is that input. `jobs` processes
@@ -160,9 +176,9 @@ current combination. Each change must then win on deals that had no part in maki
                                       (Model game one (get named one)))
                            ledger (np.random.default-rng (int seed)))
           [combination verdict rounds] (improve purse sources)
-          [own last views] (final purse combination named)
-          margins (dfor [one won] (.items last) one (winnings (- own won) seats))
-          best (best-input sources verdict (dfor one named one (np.concatenate [(get first one) (get last one)])))
+          [own leads views] (final purse combination named)
+          margins (dfor [one lead] (.items leads) one (winnings lead seats))
+          best (best-input sources verdict leads)
           gained (and (> (. margins [best.name] low) 0) (all (gfor margin (.values margins) (> margin.mean 0)))))
     (when (not gained)
       (.study best (Survey game ledger sources.rng) 0)))

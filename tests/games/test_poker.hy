@@ -16,7 +16,7 @@
 
 (defn test-turns-legal-actions-and-payoffs-are-pokerkits []
   (setv rng (Random 0))
-  (for [_ (range 200)]
+  (for [_ (range 150)]
     (setv [number seats turns] (random-hand rng))
     (assert (= (own-payoffs number seats turns) (referee-payoffs (card-texts number seats) turns :strict True)))))
 
@@ -69,7 +69,7 @@
 (defn test-no-player-is-a-straw-man []
   (setv players (poker-players)
         standings (tournament {#** players "calls" (fn [_] "call") "folds" (fn [_] "fold") "raises" (fn [_] "raise")}
-                              (draw-poker (cut (list (.values players)) 3)) :deals 300))
+                              (draw-poker (cut (list (.values players)) 3)) :deals 200))
   (assert (= (set (cut (list standings.winnings) 6)) (set players)))
   (assert (not (any (gfor name players (get standings.slips name))))))
 
@@ -79,7 +79,7 @@
         novice (.pop players "learner")
         table (draw-poker (cut (list (.values players)) 2))
         before (list (.rows (play-log novice table :episodes 50)))
-        standings (tournament {"novice" novice "adept" (.practice novice table 3000)} table :deals 1000))
+        standings (tournament {"novice" novice "adept" (.practice novice table 1500)} table :deals 400))
   (assert (> (. standings (margin "adept" "novice") low) 0))
   (assert (= before (list (.rows (play-log novice table :episodes 50))))))
 

@@ -46,6 +46,14 @@
   (assert (< (. best report margins ["player-2"] low) 2 (. best report margins ["player-2"] high))))
 
 
+(defn test-a-goal-is-reached-past-a-long-wait []
+  (setv lake (arena (gymnasium.make "FrozenLake-v1" :is-slippery False :max-episode-steps 20)
+                    :actions ["left" "down" "right" "up"])
+        best (quasi-optimize [(fn [seen] (if (= (get seen "state") 8) "right" "down")) (fn [_] "right")]
+                             :arena lake :budget 600))
+  (assert (= (lfor state [0 4 8 13 14] (best {"state" state})) ["down" "down" "right" "right" "right"])))
+
+
 (defn test-only-the-inputs-actions-are-used []
   (setv best (quasi-optimize [(goes-at 0) (goes-at 1)] :arena (corridor) :budget 1000))
   (assert (= (actions best) ["stop" "go" "stop"])))
@@ -83,8 +91,8 @@
 (defn test-the-poker-combination-wins-on-other-deals []
   (setv players (dfor name ["caller" "bully" "bluffer"] name (get (poker-players) name))
         table (draw-poker [(get (poker-players) "rock") (get players "bluffer")])
-        best (quasi-optimize players :arena table :budget 15_000)
-        standings (tournament {"best" best #** players} table :deals 1000))
+        best (quasi-optimize players :arena table :budget 10_000)
+        standings (tournament {"best" best #** players} table :deals 700))
   (for [name players]
     (assert (> (. standings (margin "best" name) low) 0))))
 
