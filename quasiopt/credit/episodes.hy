@@ -22,7 +22,7 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
       ;; A credit under this share of the spread of expectations could be an error in them.
       RESOLUTION 0.1
       ;; A finding gives up this share of its situations, or more, if none of so many tries fell there.
-      UNTRIED 0.15
+      UNTRIED 0.1
       FEWEST-TRIES 40
       TURNING-POINTS (+ "so luck cannot be told from choice. Findings are the situations at which an episode's "
                         "outlook turned, and are no verdict on the action. First decisions are not judged."))

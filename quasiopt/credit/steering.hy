@@ -149,6 +149,19 @@
   landed)
 
 
+(defn #^ np.ndarray expected-gains [#^ Space space #^ np.ndarray codes #^ np.ndarray quality #^ np.ndarray levels]
+  "Return how much better each row in the second half of `codes` is than its like in the first, which has `quality`.
+
+  A situation that barely reaches a part earns its mean only if the edge is sharp. So quality is
+  regressed both from the parts' `levels` and afresh, and the closer fit is believed."
+  (setv count (len quality)
+        folds (np.tile (np.arange count) 2)
+        [here there] (min (gfor base [levels (np.zeros (len levels))]
+                                (np.split (+ base (outlook space codes (- quality (cut base count)) folds)) 2))
+                          :key (fn [halves] (.sum (np.square (- quality (get halves 0)))))))
+  (- there here))
+
+
 (defn #^ MetaStrategy meta-strategy [#^ Credit credit #^ Any steer]
   "Return which regions to seek and avoid, given the `credit` of a strategy, and what its quality then becomes.
 
@@ -166,14 +179,10 @@
         start (standing credit zones codes)
         landed (steered space codes start zones reach)
         end (standing credit zones landed)
-        gains (np.nan-to-num (- end start)))
-  ;; Quality may vary within a part, and a situation that barely reaches it does not earn its mean.
-  (when (and (not credit.exact) (.any gains))
-    (setv [here there] (np.split (outlook space (np.concatenate [codes landed])
-                                          (np.nan-to-num (- (get evidence.quality rows) start))
-                                          (np.tile (np.arange (len codes)) 2))
-                                 2))
-    (+= gains (- there here)))
+        gains (if (or credit.exact (not (.any (> end start))))
+                  (np.nan-to-num (- end start))
+                  (expected-gains space (np.concatenate [codes landed]) (get evidence.quality rows)
+                                  (np.nan-to-num (np.concatenate [start end])))))
   (setv [before after] (gfor levels [start end] (Counter (.tolist levels)))
         inflow (fn [zone] (- (get after zone.quality) (get before zone.quality)))
         avoid (lfor zone zones :if (and (< (inflow zone) 0) (< zone.quality credit.quality)) zone)
