@@ -8,7 +8,7 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.variables [Variable variable]
         quasiopt.tables.cells [meaning no-value? number]
-        quasiopt.tables.columns [Column Table]
+        quasiopt.tables.columns [Column Table first-rows]
         quasiopt.tables.reading [read-table])
 
 (setv MOST-NUMBERED-NAMES 20)
@@ -123,8 +123,7 @@
   "Return the codes of the column of `v`, working out each distinct cell once."
   (setv [values places] (. table (column v.name) labels)
         spelt (spellings v)
-        rows (np.full (len values) -1))
-  (setv (get rows (cut places None None -1)) (cut (np.arange (len places)) None None -1)
+        rows (first-rows places (len values))
         codes (np.zeros (len values)))
   (for [i (np.argsort rows)]
     (when (>= (get rows i) 0)

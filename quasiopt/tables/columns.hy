@@ -71,6 +71,31 @@
   (Labels (plain-numbers values kind) (np.searchsorted values cells)))
 
 
+(defn #^ (get tuple #(np.ndarray np.ndarray)) factorised [#^ np.ndarray keys]
+  "Return the distinct `keys`, which are whole numbers from 0, and the place of each key among them."
+  (if (< (.max keys :initial 0) (* 4 (len keys)))
+      (do (setv used (> (np.bincount keys) 0))
+          #((np.flatnonzero used) (.take (- (np.cumsum used) 1) keys)))
+      (np.unique keys :return-inverse True)))
+
+
+(defn #^ np.ndarray combinations [#^ (get Iterable np.ndarray) columns #^ int size]
+  "Return for each of `size` rows a number from 0, equal where all the `columns` of places are equal."
+  (setv keys (np.zeros size np.int64))
+  (for [places columns]
+    (when (>= (.max keys :initial 0) (** 2 31))
+      (setv keys (get (factorised keys) 1)))
+    (setv keys (+ (* keys (+ (int (.max places :initial 0)) 1)) places)))
+  (get (factorised keys) 1))
+
+
+(defn #^ np.ndarray first-rows [#^ np.ndarray places #^ int count]
+  "Return the first row that has each of `count` places, or -1."
+  (setv rows (np.full count -1)
+        (get rows (cut places None None -1)) (cut (np.arange (len places)) None None -1))
+  rows)
+
+
 (defn #^ Any plain-cell [#^ Any cell]
   "Return `cell` as a value that a tree can hold."
   (match cell

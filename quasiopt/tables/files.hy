@@ -94,12 +94,12 @@
   "Return the table on the named sheet of a workbook, or on the first that has any cells."
   (import python-calamine [CalamineError CalamineWorkbook])
   (try
-    (with [book (CalamineWorkbook.from-path file :load-merged-cells False)]
+    (with [book (CalamineWorkbook.from-path file)]
       (when (and layout.sheet (not-in layout.sheet book.sheet-names))
         (raise (QoError f"{source} has no sheet {layout.sheet !r}. {(suggestion layout.sheet book.sheet-names)}")))
       (setv names (if layout.sheet [layout.sheet] book.sheet-names)
             [name rows] (next (gfor name names
-                                    :setv rows (.to-python (.get-sheet-by-name book name))
+                                    :setv rows (.to-python (.get-sheet-by-name book name :load-merged-cells False))
                                     :if rows
                                     #(name rows))
                               #("" [[""]]))))

@@ -1,0 +1,1 @@
+"Growing a tree from rows that were only observed."
