@@ -6,13 +6,11 @@
         typing [Any NamedTuple]
         warnings
         numpy :as np
-        quasiopt.modelling.experiments.adapting [adapt]
+        quasiopt.modelling.experiments.adapting [USUAL-PRECISION adapt]
         quasiopt.modelling.experiments.checking [Check Examiner]
         quasiopt.modelling.experiments.chopping [chop]
-        quasiopt.modelling.experiments.doubts [Cells]
         quasiopt.modelling.experiments.exhausting [exhaust]
         quasiopt.modelling.experiments.findings [ProbeReport]
-        quasiopt.modelling.experiments.hypotheses [Hypothesis]
         quasiopt.modelling.experiments.journals [Journal]
         quasiopt.modelling.experiments.laboratories [MOST-QUERIES Laboratory]
         quasiopt.modelling.experiments.randomness [frequency-tree sample-frequencies]
@@ -39,7 +37,7 @@
   #^ Node root
   #^ str stopped
   (setv #^ (| Check None) check None
-        #^ (| Hypothesis None) hypothesis None
+        #^ (| tuple None) points None
         #^ bool random False
         #^ (| bool None) monotonic None
         #^ tuple remarks #()))
@@ -71,10 +69,10 @@
   (defn #^ Outcome adaptive [self]
     (setv subject self.subject)
     (match (if subject.random None (adapt subject self.laboratory self.examiner self.precision self.rng))
-      [hypothesis check]
+      [check points]
         (Outcome "adaptive" check.root
-                 (if (>= (get check.interval 0) (or self.precision 0.999)) "at its precision" "at its budget")
-                 check hypothesis
+                 (if (>= (get check.interval 0) (or self.precision USUAL-PRECISION)) "at its precision" "at its budget")
+                 check points
                  :remarks (if (and subject.responses.exact (.smooth? subject.responses (len subject)) check.misses)
                               #("Its numbers seldom repeat. Give a :tolerance within which they count as the same.")
                               #()))
@@ -111,15 +109,14 @@
   (setv check outcome.check
         misses (if check check.misses [])
         used (uses outcome.root)
-        hypothesis outcome.hypothesis
-        [points exact] (if hypothesis (.closed (Cells hypothesis laboratory)) [None None]))
+        [points exact] (or outcome.points [None None]))
   (ProbeReport
     :design outcome.design :stopped outcome.stopped :remarks outcome.remarks
     :queries (len subject) :budget subject.budget :recalled subject.recalled
     :proved (cond
               (not check) 1.0
               outcome.random 0.0
-              True (min 1.0 (/ (- (len subject) (len misses)) laboratory.size)))
+              True (/ (max 0 (- (.on-levels laboratory subject.codes) (len misses))) laboratory.size))
     :fidelity (cond (not check) 1.0 check.size (- 1 (/ (len misses) check.size)))
     :interval (if check check.interval #(1.0 1.0))
     :checked (if check check.size 0)

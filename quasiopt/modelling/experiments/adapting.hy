@@ -3,86 +3,130 @@
 (import typing [NamedTuple]
         numpy :as np
         quasiopt.modelling.experiments.checking [Check Examiner]
+        quasiopt.modelling.experiments.committees [disputed distilled rivals-if-rough]
         quasiopt.modelling.experiments.doubts [Cells Queries Survey outposts]
+        quasiopt.modelling.experiments.growing [upright]
         quasiopt.modelling.experiments.hypotheses [Hypothesis fit polished]
         quasiopt.modelling.experiments.laboratories [Laboratory]
         quasiopt.modelling.experiments.randomness [looks-random?]
         quasiopt.modelling.experiments.subjects [Subject])
 
-(setv FIRST-DESIGN 40
-      LEAST-BATCH 8
+(setv FIRST-DESIGN 32
       ;; A batch is this share of the answers so far, so that all the fitting costs a multiple of the last fit.
       GROWTH 0.04
+      LEAST-BATCH 8
       POOL-FOR-EACH-ANSWER 5
       POOL-SIZES #(2000 30_000)
-      ;; With no doubt left, a model is put on trial for this fidelity unless the user states one.
+      DISPUTED-SHARE 0.6
+      ;; With no doubt left, each leaf is tried at this many corners, this many times over.
+      CALM-CORNERS 4
+      CALM-ROUNDS 3
+      ;; Then the model is put on trial for this fidelity, unless the user states one.
       USUAL-PRECISION 0.999
       ;; A trial of a model that still has doubts allows this many misses.
       FEW-MISSES 8)
 
 
-(defclass Batch [NamedTuple]
-  "The next queries, the share of situations in `doubt`, and whether every doubt however small is `settled`."
-  #^ np.ndarray codes
-  #^ float doubt
-  #^ bool settled)
+(defclass Adapted [NamedTuple]
+  "The check of the last model, and its numbers of demarcation points and of exact ones, if it is a small tree."
+  #^ Check check
+  #^ (| (get tuple #(int int)) None) points)
 
 
-(defn #^ np.ndarray best-of [#^ (get list Queries) offers #^ int count #^ Subject subject #^ Laboratory laboratory]
-  "Return the `count` unasked queries of most worth. An illegal one gives way to the situation that it came from."
-  (setv [codes worth sources] (map np.concatenate (zip #* offers))
-        best (cut (.argsort (- worth) :kind "stable") (* 3 count))
-        legal (np.where (get (.allows laboratory (get codes best)) #(... None)) (get codes best) (get sources best)))
-  (get legal (cut (.unasked subject legal) count)))
+(defclass Adapter []
+  "The state of the design: the latest hypothesis, some rivals, and for how many rounds there has been no doubt."
+
+  (defn #^ None __init__ [self #^ Subject subject #^ Laboratory laboratory #^ Examiner examiner #^ np.random.Generator rng]
+    (setv self.subject subject
+          self.laboratory laboratory
+          self.examiner examiner
+          self.rng rng
+          self.calm 0
+          #^ (get list Hypothesis) self.rivals []
+          self.plenty (.draw laboratory (* 2 (pool-size subject.budget)) rng))
+    (.ask subject (.balanced laboratory (max 0 (min FIRST-DESIGN (// (+ self.room 3) 4))) rng))
+    (setv self.hypothesis (fit laboratory subject.codes subject.labels subject.responses rng)))
+
+  (defn [property] #^ int room [self]
+    "How many queries are left before the last check."
+    (- self.subject.left self.examiner.reserve))
+
+  (defn #^ None refit [self]
+    "Bring the hypothesis and its rivals up to date with the answers."
+    (setv subject self.subject
+          self.hypothesis (fit self.laboratory subject.codes subject.labels subject.responses self.rng self.hypothesis)
+          fresh (rivals-if-rough self.hypothesis self.laboratory self.rng)
+          self.rivals (and fresh (+ (cut self.rivals -3 None) fresh))))
+
+  (defn #^ np.ndarray best-of [self #^ (get list Queries) offers #^ int count]
+    "Return the `count` unasked queries of most worth. An illegal one gives way to the situation that it came from."
+    (setv [codes worth sources] (map np.concatenate (zip #* offers))
+          best (cut (.argsort (- worth) :kind "stable") (* 4 count))
+          legal (np.where (upright (.allows self.laboratory (get codes best))) (get codes best) (get sources best)))
+    (get legal (cut (.unasked self.subject legal) count)))
+
+  (defn #^ int batch-size [self]
+    "Return how many queries to ask before the next fit: more where a fit costs more, or teaches less."
+    (setv cost (* (max 1 (/ (len self.hypothesis.features) 7)) (if self.rivals 2 1)))
+    (int (* (min cost 8) (max LEAST-BATCH (* GROWTH (len self.subject))))))
+
+  (defn #^ np.ndarray next-batch [self]
+    "Return the queries that put the hypothesis to the hardest test."
+    (setv [hypothesis laboratory rng] #(self.hypothesis self.laboratory self.rng)
+          count (min self.room (.batch-size self))
+          size (pool-size (len self.subject))
+          start (.integers rng (- (len self.plenty) size -1))
+          pool (cut self.plenty start (+ start size))
+          cells (Cells hypothesis laboratory)
+          survey (Survey hypothesis cells laboratory pool)
+          doubts [(.gaps survey) (.shells survey)]
+          argued (if self.rivals (int (* DISPUTED-SHARE count)) 0))
+    (when (< (len (.best-of self doubts count)) count)
+      (setv afar (Survey hypothesis cells laboratory (outposts hypothesis cells laboratory rng)))
+      (.extend doubts (gfor queries [(.gaps afar) (.shells afar)]
+                            (._replace queries :worth (np.full (len queries.codes) 0.5)))))
+    (setv self.calm (if (len (.best-of self doubts (len pool))) 0 (+ self.calm 1)))
+    (when self.calm
+      (setv inside (Survey hypothesis cells laboratory (.permutation rng hypothesis.codes)))
+      (return (.best-of self (lfor _ (range CALM-CORNERS) (.corners inside rng)) self.room)))
+    (setv codes (np.concatenate [(.best-of self [#* doubts (.corners survey rng)] (- count argued))
+                                 (disputed [hypothesis #* self.rivals] (cut pool (* 30 argued)) argued)
+                                 (cut pool (* 2 count))]))
+    (get codes (cut (.unasked self.subject codes) count)))
+
+  (defn #^ tuple model [self]
+    "Return the best tree that the answers so far give, and the counts of its demarcation points."
+    (when self.rivals
+      (return #((.tree (distilled self.hypothesis self.subject self.laboratory self.rng)) None)))
+    (setv self.hypothesis (polished self.laboratory self.hypothesis self.rng 2))
+    #((.tree self.hypothesis) (.closed (Cells self.hypothesis self.laboratory)))))
 
 
-(defn #^ Batch next-batch [#^ Hypothesis hypothesis #^ np.ndarray pool #^ int count #^ Subject subject
-                           #^ Laboratory laboratory #^ np.random.Generator rng]
-  "Return up to `count` queries that put `hypothesis` to the hardest test."
-  (setv cells (Cells hypothesis laboratory)
-        survey (Survey hypothesis cells laboratory pool)
-        doubts [(.gaps survey) (.shells survey)]
-        corners [(.corners survey rng)]
-        doubt (/ (sum (gfor queries doubts (.sum queries.worth))) (len pool)))
-  (when (< (sum (gfor queries doubts (len queries.codes))) count)
-    (setv survey (Survey hypothesis cells laboratory (outposts hypothesis cells laboratory rng)))
-    (.extend doubts (gfor queries [(.gaps survey) (.shells survey)]
-                          (._replace queries :worth (np.full (len queries.codes) 0.5)))))
-  (setv codes (np.concatenate [(best-of (+ doubts corners) count subject laboratory) (cut pool (* 4 count))]))
-  (Batch (get codes (cut (.unasked subject codes) count)) doubt
-         (not (len (best-of doubts count subject laboratory)))))
+(defn #^ int pool-size [#^ int answers]
+  (int (np.clip (* POOL-FOR-EACH-ANSWER answers) #* POOL-SIZES)))
 
 
-(defn #^ (| (get tuple #(Hypothesis Check)) None) adapt [#^ Subject subject #^ Laboratory laboratory #^ Examiner examiner
-                                                         #^ (| float None) precision #^ np.random.Generator rng]
-  "Return the last hypothesis and its check, or None if the black box turns out to be random."
-  (setv room (fn [] (- subject.left examiner.reserve))
-        plenty (.draw laboratory (* 2 (int (np.clip (* POOL-FOR-EACH-ANSWER subject.budget) #* POOL-SIZES))) rng)
-        hypothesis None
-        screened (is subject.random False)
-        calm 0
-        next-trial (/ 2 (- 1 (or precision USUAL-PRECISION))))
-  (.ask subject (.balanced laboratory (max 0 (min FIRST-DESIGN (- (// (room) -4)))) rng))
-  (while True
-    (setv hypothesis (fit laboratory subject.codes subject.labels subject.responses rng hypothesis))
-    (when (and (not screened) (> (len subject) (min 1000 (/ subject.budget 3))) (> (* 7 hypothesis.size) (len subject)))
-      (setv screened True)
-      (when (looks-random? subject laboratory (room) rng)
-        (return None))
-      (continue))
-    (setv size (int (np.clip (* POOL-FOR-EACH-ANSWER (len subject)) #* POOL-SIZES))
-          start (.integers rng (- (len plenty) size -1))
-          count (max 0 (min (room) (max LEAST-BATCH (int (* GROWTH (len subject))))))
-          batch (next-batch hypothesis (cut plenty start (+ start size)) count subject laboratory rng)
-          calm (if batch.settled (+ calm 1) 0))
-    (when (not count)
-      (setv hypothesis (polished laboratory hypothesis rng 2))
-      (return #(hypothesis (.last examiner (.tree hypothesis)))))
-    (if (or (> calm 2) (not (len batch.codes)) (and precision (>= (len subject) next-trial)))
-        (do (setv hypothesis (polished laboratory hypothesis rng 2)
-                  check (.trial examiner (.tree hypothesis) (or precision USUAL-PRECISION) (if calm 0 FEW-MISSES))
-                  next-trial (* 1.5 (len subject))
-                  calm 0)
+(defn #^ (| Adapted None) adapt [#^ Subject subject #^ Laboratory laboratory #^ Examiner examiner
+                                 #^ (| float None) precision #^ np.random.Generator rng]
+  "Ask until the budget is spent or a trial shows `precision`. Return None if the black box turns out to be random."
+  (setv adapter (Adapter subject laboratory examiner rng)
+        screening (if (is subject.random None) (min 1000 (/ subject.budget 3)) Inf)
+        next-trial (if precision (/ 2 (- 1 precision)) Inf))
+  (while (> adapter.room 0)
+    (setv batch (.next-batch adapter))
+    (cond
+      (< screening (len subject) (* 7 adapter.hypothesis.size))
+        (if (looks-random? subject laboratory adapter.room rng)
+            (return None)
+            (setv screening Inf))
+      (or (> adapter.calm CALM-ROUNDS) (not (len batch)) (>= (len subject) next-trial))
+        (do (setv [root points] (.model adapter)
+                  check (.trial examiner root (or precision USUAL-PRECISION) (if adapter.calm 0 FEW-MISSES))
+                  next-trial (max next-trial (* 1.5 (len subject)))
+                  adapter.calm 0)
             (when check
-              (return #(hypothesis check))))
-        (.ask subject batch.codes))))
+              (return (Adapted check points))))
+      True (.ask subject batch))
+    (.refit adapter))
+  (setv [root points] (.model adapter))
+  (Adapted (.last examiner root) points))

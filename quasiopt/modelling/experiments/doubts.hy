@@ -128,7 +128,7 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
              sizes (get self.pool rows)))
 
   (defn #^ Queries corners [self #^ np.random.Generator rng]
-    "Return a random corner of each leaf."
+    "Return a random corner of each leaf that has a situation."
     (setv [rows sizes] (one-of-each self.leaves)
           upward (< (.random rng #((len rows) (len self.laboratory.space))) 0.5))
     (Queries (.moved self rows (np.where upward (get self.high rows) (get self.low rows)))

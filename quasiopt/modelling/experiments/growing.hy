@@ -8,11 +8,10 @@ split of a tree divides no leaf, so a good cut is above all one that divides few
         quasiopt.modelling.experiments.responses [Responses])
 
 ;; What counts for a cut, in units of one small cluster divided: its share of the best gain in purity,
-;; even numbers of clusters on its two sides, the logarithm of the gap that it has, and luck.
+;; even numbers of clusters on its two sides, and the logarithm of the gap that it has.
 (setv GAIN 2.0
       BALANCE 2.0
       GAP 0.1
-      LUCK 0.3
       ;; From this depth on, even halves count for more and more, so that depth stays logarithmic.
       DEEP 30)
 
@@ -133,21 +132,23 @@ split of a tree divides no leaf, so a good cut is above all one that divides few
     #((.argmax (.take scores places 1) 0) places)))
 
 
-(defn #^ np.ndarray scored [#^ Front front #^ np.ndarray gains #^ np.ndarray gaps #^ int depth #^ np.random.Generator rng]
-  "Return the merit of each cut apart from clusters. `gaps` are shares of each feature's range."
+(defn #^ np.ndarray scored [#^ Front front #^ np.ndarray gains #^ np.ndarray gaps #^ int depth #^ np.ndarray luck]
+  "Return the merit of each cut apart from clusters. `gaps` are shares of each feature's range.
+
+  `luck` has an amount for each feature in each node."
   (setv possible (> gaps 0)
         most (np.maximum.reduceat (.max (* gains possible) 0) front.starts)
         share (/ front.part front.whole)
         scores (* gains (.each front (/ GAIN (np.maximum most 1e-200)))))
   (+= scores (* GAP (np.log (.clip gaps 0.01 1))))
-  (+= scores (.each front (* LUCK (.random rng #((len gaps) (len most))))))
+  (+= scores (.each front luck))
   (when (> depth DEEP)
     (+= scores (* (- depth DEEP) share (- 1 share))))
   (np.where possible scores (- Inf)))
 
 
 (defn #^ Sketch grow [#^ np.ndarray values #^ np.ndarray widths #^ np.ndarray labels #^ Responses responses
-                      #^ (| np.ndarray None) clusters #^ np.random.Generator rng]
+                      #^ (| np.ndarray None) clusters #^ float luck #^ np.random.Generator rng]
   "Return a tree with close answers in each leaf. `values` has a row for each feature, and no column twice."
   (setv count (len labels)
         profiles (get responses.profiles labels)
@@ -172,7 +173,8 @@ split of a tree divides no leaf, so a good cut is above all one that divides few
     (setv front (Front (.compress order mixed 1) (get node mixed) xlogx)
           seen (.take values (flat-places front.order count))
           gains (if smooth (.variance-gains front (. profiles T [(slice 1 None)] T)) (.entropy-gains front labels))
-          scores (scored front gains (/ (.gaps front seen) (upright widths)) (len levels) rng))
+          scores (scored front gains (/ (.gaps front seen) (upright widths)) (len levels)
+                         (.uniform rng 0 luck #((len values) (len front.starts)))))
     (when (is-not clusters None)
       (+= scores (.cluster-merits front clusters)))
     (setv [chosen places] (.best front scores)

@@ -107,7 +107,7 @@
 
 
 (defn #^ Hypothesis fit [#^ Laboratory laboratory #^ np.ndarray codes #^ np.ndarray labels #^ Responses responses
-                         #^ np.random.Generator rng #^ (| Hypothesis None) [earlier None]]
+                         #^ np.random.Generator rng #^ (| Hypothesis None) [earlier None] * #^ float [luck 0.3]]
   "Return a hypothesis for the answers `labels` in `codes`. An `earlier` one, of the first of them, is built on."
   (setv clusters (if earlier (clusters-after earlier codes labels) None)
         features (features-of laboratory codes labels clusters)
@@ -117,7 +117,7 @@
     (when (any (gfor feature features (is-not feature.scale None)))
       (setv features (features-of laboratory codes labels clusters)
             values (measured features codes))))
-  (Hypothesis codes labels responses features (grow values (widths features) labels responses clusters rng)))
+  (Hypothesis codes labels responses features (grow values (widths features) labels responses clusters luck rng)))
 
 
 (defn #^ Hypothesis polished [#^ Laboratory laboratory #^ Hypothesis first #^ np.random.Generator rng #^ int tries]

@@ -46,9 +46,11 @@
     (np.where (>= codes self.variable.high) (- self.count 1) (np.rint (/ (- codes self.origin) self.step))))
 
   (defn #^ np.ndarray between [self #^ np.ndarray below #^ np.ndarray above]
-    "Return the level nearest to the middle of each gap, or NaN where there is none inside."
-    (setv codes (.at self (.place self (+ (/ below 2) (/ above 2)))))
-    (np.where (& (< below codes) (< codes above)) codes np.nan))
+    "Return the middle level in each gap, or NaN where there is none inside."
+    (setv [low high] [(.place self below) (.place self above)]
+          first (+ low (<= (.at self low) below))
+          last (- high (>= (.at self high) above)))
+    (np.where (<= first last) (.at self (// (+ first last) 2)) np.nan))
 
   (defn #^ np.ndarray every [self]
     "Return the codes of all the levels."
@@ -120,6 +122,11 @@
         (np.copyto column (.at levels (.place levels column))
                    :where (& (>= column levels.variable.low) (<= column levels.variable.high)))))
     (.copy columns.T))
+
+  (defn #^ int on-levels [self #^ np.ndarray codes]
+    "Return how many rows of `codes` are combinations of levels."
+    (setv [lows highs] (zip #* (gfor v self.space #(v.low v.high))))
+    (int (.sum (.all (| (np.isnan codes) (= codes (.clip (.snapped self codes) lows highs))) 1))))
 
   (defn #^ np.ndarray draw [self #^ int count #^ np.random.Generator rng * #^ bool [anywhere False]]
     "Return `count` independent legal situations: rows of the user's table, or else by volume.
