@@ -1,13 +1,129 @@
-"The same behaviour in few leaves."
+"The same behaviour in few leaves, or nearly the same in fewer."
 
 (import collections.abc [Sequence]
-        quasiopt.trees.nodes [leaf]
+        dataclasses [dataclass]
+        numbers [Integral Real]
+        typing [Any]
+        quasiopt.merging.distilling [distil]
+        quasiopt.merging.shrinking [minimise shrink]
+        quasiopt.support.collector [uncollected]
+        quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.progress [task]
+        quasiopt.support.reports [Report]
+        quasiopt.tables.coding [encode]
+        quasiopt.trees.ensembles [expand-if-small]
+        quasiopt.trees.nodes [NOTES Ensemble Node]
         quasiopt.trees.strategies [Strategy checked-strategy]
-        quasiopt.trees.walks [map-leaves trim])
+        quasiopt.trees.walks [leaves map-leaves pathway-count postorder])
+
+;; Before it gives anything up, :max-leaves tries for an exact tree if the strategy has no more nodes than this.
+(setv NODES-WORTH-TRYING 5000)
 
 
-(defn #^ Strategy simplify [#^ Strategy strategy * #^ (get Sequence str) [notes #()]]
-  "Return a strategy that acts as `strategy` does, in no more leaves. Only the `notes` named are kept."
-  (setv root (map-leaves (fn [old] (leaf old.action #** (dfor name notes name (.note old name))))
-                         (. (checked-strategy strategy) tree)))
-  (Strategy strategy.name strategy.space (trim root strategy.space)))
+(defclass [(dataclass :frozen True :repr False)] Simplification [Report]
+  "What `simplify` did. `before` counts the leaves of the input, or of all its members.
+
+  No exact tree has fewer leaves than `bound`. Where the result is not `exact`, it has the
+  `agreement` with the input (give or take `margin`), or for amounts the root mean squared
+  `error`, on so many `rows` of the user's or else by volume."
+  #^ int before
+  #^ int leaves
+  #^ (get tuple #(str ...)) dropped
+  (setv #^ bool exact True
+        #^ bool optimal False
+        #^ (| int None) bound None
+        #^ (| float None) agreement 1.0
+        #^ float margin 0.0
+        #^ (| float None) error None
+        #^ (| int None) rows None)
+
+  (defn #^ list describe [self]
+    (setv where (if self.rows f"on the {self.rows :,} rows given" "by volume"))
+    [f"From {self.before :,} leaves to {self.leaves :,}, {(if self.exact "with the same behaviour" "with some loss")}."
+     (cond
+       self.optimal "No tree does that with fewer."
+       self.bound f"The fewest possible is not proved: it is at least {self.bound :,}."
+       (is self.agreement None) f"The root mean squared error is {self.error :.4g} {where}."
+       (not self.exact) f"It agrees {(percent self.agreement)}{(if self.margin f" ± {self.margin :.2%}" "")} {where}.")
+     (when self.dropped
+       f"The leaves lost their {(.join ", " (gfor name self.dropped f":{name}"))}. To keep notes, use :notes.")]))
+
+
+(defn #^ str percent [#^ float share]
+  "Return `share` as a percentage that reads 100% only if it is."
+  (if (< 0.9999 share 1) "over 99.99%" f"{share :.2%}"))
+
+
+(defn #^ Strategy simplify [#^ Strategy strategy * #^ bool [optimal False] #^ (| int None) [max-leaves None]
+                            #^ Any [situations None] #^ (| float None) [seconds None]
+                            #^ (| (get Sequence str) bool) [notes False] #^ bool [narrow True] #^ int [seed 0]]
+  "Return a strategy that acts as `strategy` does in every situation, in few leaves and never more than it has.
+
+  With `optimal` it has the fewest possible, or the fewest found in so many `seconds`, with a bound.
+  With `max-leaves` it gives up what it must, and its `.report` has the agreement. That weighs
+  situations by volume, or by the rows of the table `situations`, and works on an ensemble of any size.
+
+  A leaf that permits several actions keeps those that make the tree smallest, or all without `narrow`.
+  Notes on leaves are dropped, but for the `notes` named (True is all), which then count as behaviour."
+  (check-options optimal max-leaves situations seconds)
+  (setv space (. (checked-strategy strategy) space)
+        real (when (is-not situations None) (encode situations space)))
+  (when (and (is-not real None) (not (len real)))
+    (raise (QoError "The table of situations has no rows.")))
+  (with [_ (task "Simplifying" None)
+         _ (uncollected)]
+    (setv [source dropped] (stripped (if max-leaves strategy.root strategy.tree) (note-names notes))
+          before (pathway-count source)
+          tree (if max-leaves (small-tree source strategy max-leaves) source)
+          exact (when tree (if optimal (minimise space tree narrow (or seconds Inf)) (shrink space tree narrow)))
+          count (if exact (pathway-count exact.root) Inf))
+    (if (and exact (<= count (or max-leaves Inf)))
+        (setv root exact.root
+              report (Simplification before (int count) dropped :optimal (= count exact.bound) :bound exact.bound))
+        (setv close (distil (if (is source strategy.root) strategy (Strategy strategy.name space source))
+                            (int (or max-leaves 1)) real narrow seed)
+              root (. (shrink space close.root False) root)
+              report (Simplification before (pathway-count root) dropped :exact False :agreement close.agreement
+                                     :margin close.margin :error close.error
+                                     :rows (when (is-not real None) (len real))))))
+  (Strategy strategy.name space root report))
+
+
+(defn #^ None check-options [#^ bool optimal #^ Any max-leaves #^ Any situations #^ Any seconds]
+  "Refuse options that make no sense, alone or together."
+  (cond
+    (not (or (is max-leaves None) (and (isinstance max-leaves Integral) (is-not max-leaves True) (>= (int max-leaves) 1))))
+      (raise (QoError f":max-leaves must be a whole number, 1 or more, not {max-leaves !r}."))
+    (not (or (is seconds None) (and (isinstance seconds Real) (> (float seconds) 0))))
+      (raise (QoError f":seconds must be a positive number, not {seconds !r}."))
+    (and seconds (not optimal))
+      (raise (QoError ":seconds bounds the search of :optimal True. Give that too, or leave :seconds out."))
+    (and (is-not situations None) (is max-leaves None))
+      (raise (QoError ":situations weighs what :max-leaves gives up. Give that too, or leave :situations out."))))
+
+
+(defn #^ (get Sequence str) note-names [#^ (| (get Sequence str) bool) notes]
+  "Return the names of the `notes` to keep."
+  (setv names (match notes
+                (bool) (if notes NOTES #())
+                (str) [notes]
+                _ (lfor note notes (.lstrip (str note) ":"))))
+  (for [name names]
+    (when (not-in name NOTES)
+      (raise (QoError f"A leaf has no note {name !r}. {(suggestion name NOTES)}"))))
+  names)
+
+
+(defn #^ (get tuple #(Node tuple)) stripped [#^ Node root #^ (get Sequence str) kept]
+  "Return `root` with only the notes that are `kept`, and the names of those that it lost."
+  (setv found (sfor one (leaves root) [name _] one.notes name)
+        dropped (tuple (gfor name NOTES :if (and (in name found) (not-in name kept)) name)))
+  #((if dropped (map-leaves (fn [old] (.noting old #** (dict.fromkeys dropped))) root) root) dropped))
+
+
+(defn #^ (| Node None) small-tree [#^ Node root #^ Strategy strategy #^ int max-leaves]
+  "Return `root` as one tree, if that is small enough for an exact tree of `max-leaves` to be likely."
+  (when (<= (len (postorder root)) (+ NODES-WORTH-TRYING (* 4 max-leaves)))
+    (if (isinstance root Ensemble)
+        (expand-if-small root strategy.space (+ NODES-WORTH-TRYING (* 4 max-leaves)))
+        root)))

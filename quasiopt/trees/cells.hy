@@ -1,17 +1,17 @@
 "The cells into which some trees cut a space, and the way between those trees and diagrams."
 
 (import collections.abc [Callable Generator Iterable Sequence]
-        functools [reduce]
-        itertools [accumulate]
+        itertools [accumulate groupby]
+        operator [itemgetter]
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.support.limits [Meter]
         quasiopt.support.recursion [unwind]
         quasiopt.trees.diagrams [LEAF]
         quasiopt.trees.joins [cells]
-        quasiopt.trees.nodes [Leaf Node reduced-split]
+        quasiopt.trees.nodes [Leaf Node Split reduced-split]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [NOTHING ONLY-MISSING Span hull meet]
+        quasiopt.trees.spans [NOTHING ONLY-MISSING Span has-present? hull meet]
         quasiopt.trees.variables [Variable]
         quasiopt.trees.walks [postorder])
 
@@ -22,6 +22,16 @@
   #^ (get tuple #(int ...)) tests
   #^ Span low
   #^ Span high)
+
+
+(defn #^ (get dict #(Variable dict)) shapes-by-variable [#^ Space space #^ (get Iterable list) orders]
+  "Return the spans of each distinct split on each variable, top first, in trees whose nodes are in postorder."
+  (setv #^ dict shapes (dfor variable space variable {}))
+  (for [order orders
+        node (reversed order)
+        :if (isinstance node Split)]
+    (setv (get shapes node.variable node.spans) None))
+  shapes)
 
 
 (defn #^ (get list Span) cut-up [#^ Variable variable #^ (get Iterable (get Sequence Span)) shapes]
@@ -44,16 +54,12 @@
 
   (defn #^ None __init__ [self #^ Space space #^ (get Sequence Node) roots]
     (setv self.orders (dfor root roots root (postorder root))
-          #^ dict self.shapes (dfor variable space variable {})
+          self.shapes (shapes-by-variable space (.values self.orders))
           #^ dict self.cells {}
           #^ dict self.first {}
           #^ (get list Question) self.tests []
           #^ dict self.chains {}
           owners [])
-    (for [order (.values self.orders)
-          node (reversed order)
-          :if node.children]
-      (setv (get self.shapes node.variable node.spans) None))
     (for [[variable shapes] (.items self.shapes)
           :if shapes]
       (setv spans (cut-up variable shapes)
@@ -64,31 +70,30 @@
         (.append owners (len self.cells))
         (.append self.tests (Question variable #((len self.tests)) low high))))
     (setv self.owners (np.array owners np.int32)
-          self.test-at (dfor [i test] (enumerate self.tests) #(test.variable test.low.high) i)))
+          self.test-at (dfor [i test] (enumerate self.tests) :if (has-present? test.low)
+                             #(test.variable test.low.high) i)))
 
   (defn #^ Question question [self #^ Variable variable #^ Span side]
-    "Return the question that parts `side`, a union of cells, from the rest of `variable`."
-    (setv spans (get self.cells variable)
-          inside (lfor span spans (bool (meet span side))))
+    "Return the question that parts `side`, a union of cells of a one-of, from the rest."
+    (setv inside (lfor span (get self.cells variable) (bool (& span.bits side.bits)))
+          sides [side (Span 0 0 (- variable.whole.bits side.bits))])
     (Question variable
-              (tuple (gfor i (range (- (len spans) 1)) :if (!= (get inside i) (get inside (+ i 1)))
+              (tuple (gfor i (range (- (len inside) 1)) :if (!= (get inside i) (get inside (+ i 1)))
                            (+ (get self.first variable) i)))
-              #* (gfor wanted [(get inside 0) (not (get inside 0))]
-                       (reduce hull (gfor [span flag] (zip spans inside) :if (= flag wanted) span) NOTHING))))
+              #* (if (get inside 0) sides (reversed sides))))
 
   (defn #^ (get list (get tuple #(int int))) chain [self #^ Variable variable #^ (get Sequence Span) spans]
     "Return a split as runs of cells, the last first: the test that ends each run, and its branch."
-    (setv first (get self.first variable))
-    (sorted (if variable.ordered
-                (+ (lfor [i span] (enumerate spans) :if span.bits #(first i))
-                   (lfor [i span] (enumerate spans) :if (< span.low span.high)
-                         #((if (= span.high variable.whole.high) (len self.tests) (get self.test-at #(variable span.high)))
-                           i)))
-                (lfor [place cell] (enumerate (get self.cells variable))
-                      [i span] (enumerate spans)
-                      :if (& cell.bits span.bits)
-                      #((+ first place) i)))
-            :reverse True))
+    (setv first (get self.first variable)
+          ends (if variable.ordered
+                   (+ (lfor [i span] (enumerate spans) :if span.bits #(first i))
+                      (lfor [i span] (enumerate spans) :if (< span.low span.high)
+                            #((.get self.test-at #(variable span.high) (len self.tests)) i)))
+                   (lfor [place cell] (enumerate (get self.cells variable))
+                         [i span] (enumerate spans)
+                         :if (& cell.bits span.bits)
+                         #((+ first place) i))))
+    (lfor [_ run] (groupby (reversed ends) (itemgetter 1)) (next run)))
 
   (defn #^ (get tuple #(np.ndarray list)) diagram [self #^ Node root]
     "Return the diagram of `root`, one of the roots, and the leaves that its values stand for."
@@ -110,11 +115,11 @@
     #((np.array (cut rows (+ place 1)) np.int32) leaves)))
 
 
-(defn #^ Node tree-of [#^ int root #^ (get Callable #([int] Any)) look #^ Meter meter]
+(defn #^ Node tree-of [#^ Any root #^ Callable look #^ Meter meter]
   "Return the tree under `root`, where `(look node)` is a leaf, or a question and its two nodes.
 
   Questions on one variable that follow each other become one split."
-  (defn #^ Generator step [#^ int node]
+  (defn #^ Generator step [#^ Any node]
     (setv found (look node))
     (when (isinstance found Leaf)
       (return found))

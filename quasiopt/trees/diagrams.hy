@@ -22,7 +22,7 @@ The functions that take a `Store` run as plain Python until a job proves long, a
       ;; What a kernel returns when it needs more room or fuel. Called again, it carries on.
       PAUSED -1
       ;; About as many steps as plain Python takes while numba loads.
-      STEPS-WORTH-COMPILING 60_000
+      STEPS-WORTH-COMPILING 50_000
       ROWS-A-NODE 4)
 
 
@@ -210,7 +210,8 @@ The functions that take a `Store` run as plain Python until a job proves long, a
     (setv self.owners (np.array [#* owners -1 -2] np.int32)
           self.pairing (len owners)
           self.meter meter
-          self.steps 0)
+          self.steps 0
+          self.steps-expected 0.0)
     (.clear self 0 0))
 
   (defn #^ None clear [self #^ int size #^ int depth]
@@ -228,7 +229,7 @@ The functions that take a `Store` run as plain Python until a job proves long, a
 
   (defn #^ int call [self #^ Callable kernel #^ Any #* arguments]
     "Call `kernel` on the store and `arguments`."
-    (when (< Workshop.steps-ever STEPS-WORTH-COMPILING)
+    (when (< (+ Workshop.steps-ever self.steps-expected) STEPS-WORTH-COMPILING)
       (return (kernel #* (map plainly [self.store #* arguments]))))
     (for [helper HELPERS]
       (let-kernels-call helper))
@@ -237,7 +238,7 @@ The functions that take a `Store` run as plain Python until a job proves long, a
   (defn #^ int advance [self #^ Callable kernel #^ Any #* arguments]
     "Run `kernel` until it ends or pauses. After a pause the store has room again."
     (setv counters self.store.counters
-          fuel (min (max (// self.steps 2) 4096) (<< 1 22))
+          fuel (min (max (// self.steps 4) 2048) (<< 1 22))
           (get counters FUEL) fuel
           result (.call self kernel #* arguments)
           spent (- fuel (int (get counters FUEL))))

@@ -1,10 +1,12 @@
 "An ensemble as one tree."
 
 (import collections.abc [Callable Sequence]
+        contextlib [suppress]
         functools [partial]
         numpy :as np
         quasiopt.support.collector [uncollected]
-        quasiopt.support.limits [Meter]
+        quasiopt.support.errors [LimitError]
+        quasiopt.support.limits [IN-FORCE Meter limits]
         quasiopt.trees.cells [Cells tree-of]
         quasiopt.trees.combiners [distinct-rows]
         quasiopt.trees.diagrams [HIGH LEAF LOW TEST Workshop]
@@ -22,6 +24,16 @@
           (Meter f"The exact merge of {(len root.children) :,} trees" STAY-AN-ENSEMBLE)))
 
 
+(defn #^ (| Node None) expand-if-small [#^ Ensemble root #^ Space space #^ float nodes]
+  "Like `expand`, but return None where that takes more than so many `nodes`, if the limits allow those."
+  (when (<= (. (.get IN-FORCE) nodes) nodes)
+    (return (expand root space)))
+  (with [_ (suppress LimitError)
+         _ (limits :nodes nodes)]
+    (return (expand root space)))
+  None)
+
+
 (defn #^ Node merged [#^ Space space #^ (get Sequence Node) roots #^ (get Callable #([list] Tally)) tally-of
                       #^ Meter meter]
   "Return the canonical tree of a tally of `roots`, made by `tally-of` from the actions of their leaves.
@@ -36,6 +48,7 @@
   (for [[member diagram] (enumerate diagrams)]
     (setv rows (.rows shop (.load shop (paired rows diagram shop.pairing)))
           [ends before places] (leaf-pairs rows shop.pairing))
+    (setv shop.steps-expected (* 3 (len rows) (- (len diagrams) member)))
     (.allow shop (/ (* (len ends) (. states [0] nbytes)) 8))
     (setv states (get states before))
     (.add count states member places)

@@ -1,0 +1,117 @@
+"Lossless simplification: which searches run on a tree, and for how long."
+
+(import contextlib [suppress]
+        time [monotonic]
+        typing [NamedTuple]
+        quasiopt.merging.boxes [MOST-LEAVES Boxes]
+        quasiopt.merging.searching [Searcher]
+        quasiopt.merging.splitting [Beam]
+        quasiopt.support.errors [LimitError]
+        quasiopt.support.limits [Meter]
+        quasiopt.trees.nodes [Node]
+        quasiopt.trees.spaces [Space]
+        quasiopt.trees.walks [pathway-count trim])
+
+(setv EVERY (<< 1 30)
+      ALL-OPTIONS (Beam EVERY Inf EVERY)
+      ;; The width and slack of each round. One costs about `GROWTH` times the one before.
+      ROUNDS [#(1 1.0) #(2 1.1) #(3 1.2) #(4 1.3) #(6 1.5) #(10 2.0) #(20 4.0)]
+      GROWTH 3
+      STEPS-A-LEAF 800
+      ;; A tree in its own form may have as many tests as splits, so only the top few are tried.
+      TESTS-OF-A-DEEP-TREE 10
+      BOXES-A-NODE 150
+      BOXES-A-STEP 100)
+
+
+(defclass Shrunk [NamedTuple]
+  "A tree, and a number of leaves that no equivalent tree can go under."
+  #^ Node root
+  #^ int bound)
+
+
+(defn #^ float effort [#^ int leaves]
+  "Return the steps that a tree of so many `leaves` is worth. A small one gets too few to need numba."
+  (+ 4000 (* leaves (min STEPS-A-LEAF (* 5 leaves)))))
+
+
+(defn #^ None widen [#^ Searcher searcher #^ int tests #^ int leaves]
+  "Search in ever wider beams, while the next looks to be within the effort due to a tree of `leaves`."
+  (setv shop searcher.shop
+        start shop.steps
+        cost 0)
+  (for [[width slack] ROUNDS]
+    (setv [before spent] #((.best searcher) shop.steps)
+          left (- (effort (min leaves before)) (- spent start)))
+    (when (or (> (* GROWTH cost) left) (<= before 2))
+      (break))
+    (setv shop.steps-expected (min left (* 20 (len searcher.reduced))))
+    (.run searcher (Beam width slack tests) :steps left)
+    (setv cost (- shop.steps spent))
+    (when (and (not searcher.canonical) (> width 1) (> (.best searcher) (* 0.99 before)))
+      (break))))
+
+
+(defn #^ bool loaded? [#^ Searcher searcher #^ bool canonical #^ float steps]
+  "Tell whether `searcher` could take up its tree within so many `steps` and the limits."
+  (with [(suppress LimitError)]
+    (return (.load searcher :canonical canonical :steps steps)))
+  False)
+
+
+(defn #^ Shrunk shrink [#^ Space space #^ Node root #^ bool narrow #^ float [until Inf]]
+  "Return a small tree that acts as `root` does, and is `root` trimmed unless it has fewer leaves.
+
+  The search runs on the canonical form, where equal parts are always seen to be equal. If that form
+  is too large or gains little, it runs on the tree's own form too."
+  (setv meter (Meter "Simplifying")
+        meter.deadline (min until meter.deadline)
+        leaves (pathway-count root)
+        searcher (Searcher space root narrow meter)
+        #^ (get list Node) found []
+        bound 1)
+  (when (loaded? searcher True (+ 4000 (* 30 (len searcher.rows))))
+    (setv bound (.bound searcher))
+    (widen searcher EVERY leaves)
+    (.append found (.tree searcher))
+    (setv fewest (pathway-count (get found 0)))
+    (when (or (<= (* 2 fewest) leaves) (and (= fewest bound) (< fewest leaves)))
+      (return (Shrunk (get found 0) bound))))
+  (setv trimmed (trim root space)
+        searcher (Searcher space trimmed narrow meter))
+  (when (and (< bound (pathway-count trimmed)) (loaded? searcher False Inf))
+    (widen searcher TESTS-OF-A-DEEP-TREE leaves)
+    (.append found (trim (.tree searcher) space)))
+  (Shrunk (min [trimmed #* found] :key pathway-count) (max bound (if searcher.choices 1 (len searcher.leaves)))))
+
+
+(defn #^ Shrunk minimise [#^ Space space #^ Node root #^ bool narrow #^ float seconds]
+  "Return the tree of fewest leaves that acts as `root` does, or the best found in so many `seconds`."
+  (setv meter (Meter "Simplifying")
+        until (min meter.deadline (+ (monotonic) seconds))
+        meter.deadline until
+        known (shrink space root narrow until)
+        searcher (Searcher space root narrow meter)
+        leaves (pathway-count known.root))
+  (when (or (= known.bound leaves) (not (loaded? searcher True Inf)))
+    (return known))
+  (setv boxes (Boxes searcher.reduced searcher.tests searcher.leaves))
+  (if (and (<= boxes.count (* BOXES-A-NODE meter.limits.nodes)) (<= leaves MOST-LEAVES)
+           (.only-points? boxes) (not searcher.choices))
+      (when (and (not (.run searcher ALL-OPTIONS :steps (+ 20_000 (/ boxes.count BOXES-A-STEP)) :until until))
+                 (setx optimum (.optimum boxes until)))
+        (return (Shrunk optimum (pathway-count optimum))))
+      (exhaust searcher until))
+  (Shrunk (min [known.root (.tree searcher)] :key pathway-count)
+          (if searcher.complete (max known.bound (.bound searcher)) known.bound)))
+
+
+(defn #^ None exhaust [#^ Searcher searcher #^ float until]
+  "Widen the beam while that helps, with up to half of the time and room, and then try every option."
+  (setv halfway (/ (+ (monotonic) until) 2))
+  (for [[width slack] ROUNDS]
+    (setv before (.best searcher))
+    (when (not (and (.run searcher (Beam width slack EVERY) :until halfway :room 0.5)
+                    (or (< width 3) (< (.best searcher) before))))
+      (break)))
+  (.run searcher ALL-OPTIONS :until until))
