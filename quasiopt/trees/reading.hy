@@ -130,8 +130,10 @@
     ["mix" #* items] (mix (pairs items))
     ["inputs" #* items] (Offers (tuple (gfor item items
                                              (match item
+                                               [(str) :as name only] :if (not (isinstance only Form))
+                                                 #(name (mix [#((build-value only) 1)]))
                                                [(str) :as name #* offer] #(name (mix (pairs offer)))
-                                               _ (raise (QoError "expected (input (action share) ...)."))))))
+                                               _ (raise (QoError "expected (input action) or (input (action share) ...)."))))))
     (Form) (raise (QoError "a compound action starts with vector, set, any, mix or inputs."))
     _ form))
 

@@ -25,22 +25,26 @@
   (+ "(" (.join " " parts) ")"))
 
 
-(defn #^ str value-text [#^ Any value]
-  "Return an action, or the value of a note, as it is written."
+(defn #^ str value-text [#^ Any value #^ bool [abridged False]]
+  "Return an action, or the value of a note, as it is written. `abridged` shares have three figures."
   (defn #^ list pairs [#^ Mix choice]
-    (lfor pair choice.shares (form-text (map value-text pair))))
+    (lfor [action share] choice.shares (form-text [(value-text action) (if abridged f"{share :.3g}" (str share))])))
+  (defn #^ list offered [#^ Mix choice]
+    (match choice.shares
+      [[only 1.0]] :if (not (isinstance only #(tuple frozenset))) [(value-text only)]
+      _ (pairs choice)))
   (match value
     (tuple) (form-text ["vector" #* (map value-text value)])
     (frozenset) (form-text ["set" #* (map value-text (sorted value :key action-order))])
     (AnyOf) (form-text ["any" #* (map value-text value.actions)])
     (Mix) (form-text ["mix" #* (pairs value)])
-    (Offers) (form-text ["inputs" #* (gfor [name offer] value.inputs (form-text [(atom-text name) #* (pairs offer)]))])
+    (Offers) (form-text ["inputs" #* (gfor [name offer] value.inputs (form-text [(atom-text name) #* (offered offer)]))])
     _ (atom-text value)))
 
 
-(defn #^ (get list str) option-texts [#^ Iterable options]
+(defn #^ (get list str) option-texts [#^ Iterable options #^ bool [abridged False]]
   "Return pairs of a name and a value as :name value."
-  (lfor [name value] options f":{name} {(value-text value)}"))
+  (lfor [name value] options f":{name} {(value-text value abridged)}"))
 
 
 (defn #^ str variable-text [#^ Variable v]
@@ -78,6 +82,7 @@
   (defn #^ None __init__ [self #^ Node root #^ (| int None) most-lines]
     (setv self.sizes (fold-all root (fn [_] 1) (fn [_ sizes] (sum sizes)))
           self.depth (if most-lines (depth-that-fits root most-lines) Inf)
+          self.abridged (bool most-lines)
           self.most-branches (or most-lines None)
           #^ dict self.brief {}))
 
@@ -86,7 +91,8 @@
     (cond
       (in node self.brief) (get self.brief node)
       (isinstance node Leaf)
-        (.setdefault self.brief node (form-text ["act" (value-text node.action) #* (option-texts node.notes)]))
+        (.setdefault self.brief node (form-text ["act" (value-text node.action self.abridged)
+                                                 #* (option-texts node.notes self.abridged)]))
       (>= depth self.depth) f"(... {(get self.sizes node) :,} leaves)"
       True ""))
 
