@@ -1,0 +1,1 @@
+"Following a learning strategy through its snapshots."
