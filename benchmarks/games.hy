@@ -74,7 +74,7 @@
 
 (when (= __name__ "__main__")
   (setv given (options __doc__ :parts ["engine" "poker" "leduc" "idle" "blackjack"] :seeds 5 :hands 10_000
-                       :budget 60_000 :deals 2000 :blackjack-budget 500_000 :blackjack-seeds 1)
+                       :budget 100_000 :deals 2500 :blackjack-budget 500_000 :blackjack-seeds 1)
         seeds (range given.seed (+ given.seed given.seeds))
         gap-headers ["Flaws" "Seed" "Gap" "Closed" "Leaves" "Seconds" "Target"])
   (for [part given.parts]

@@ -10,9 +10,12 @@ give a first estimate, and each view moves from its zone's as far as its own epi
         quasiopt.optimizing.zones [sketch-zones reached]
         quasiopt.trees.sampling [in-span])
 
-(setv MOST-ROWS 30_000
+(setv MOST-ROWS 20_000
       SWEEPS 3
-      RIGOUR 0.6
+      ;; Zones are drawn this many times, each on a share of the pairs, and their estimates are averaged.
+      BAGS 4
+      BAG-SHARE 0.6
+      RIGOUR 0.45
       ;; A zone counts for a view as between this few and this many of the view's own pairs.
       ZONE-WORTH #(3 300))
 
@@ -32,7 +35,8 @@ give a first estimate, and each view moves from its zone's as far as its own epi
           self.views (get views rows)
           self.weights (get (np.array ledger.pair-weights) rows)
           codes (.codes ledger)
-          kept (get rows (< (.random rng (len rows)) (* self.weights (/ MOST-ROWS (.sum self.weights)))))
+          drawn (< (.random rng (len rows)) (* self.weights (min BAG-SHARE (/ MOST-ROWS (.sum self.weights)))))
+          kept (if (.any drawn) (get rows drawn) rows)
           sheet (Scoresheet ledger.space (get codes (get views kept))
                             (np.column-stack [(np.zeros (len kept)) (get differences kept)]) {})
           self.zones (np.zeros (len codes) np.intp))
@@ -73,9 +77,11 @@ give a first estimate, and each view moves from its zone's as far as its own epi
         width (get offered.shape 1)
         keys (@ actions [width 1])
         contests (dfor key (.tolist (np.unique keys))
-                       (divmod key width) (Contest ledger (np.flatnonzero (= keys key)) views differences rng)))
+                       :setv rows (np.flatnonzero (= keys key))
+                       (divmod key width) (lfor _ (range BAGS) (Contest ledger rows views differences rng))))
   (for [_ (range SWEEPS)]
-    (setv verdict (against-best offered (dfor [two contest] (.items contests) two (.estimate contest differences)))
+    (setv verdict (against-best offered (dfor [two bags] (.items contests)
+                                              two (np.mean (lfor bag bags (.estimate bag differences)) 0)))
           differences (.differences ledger verdict.regrets)))
   verdict)
 

@@ -17,13 +17,15 @@
   "What play made of the inputs. If nothing was `gained`, the result is the `best` input.
 
   `winnings` and the `margins` over each input are those of the last combination, on `deals` that had no
-  part in making it. `shares` tells how many of the result's decisions are taken from each input, and
+  part in making it. `lead` is the margin over the best input with the trials of the last few candidates
+  counted too. `shares` tells how many of the result's decisions are taken from each input, and
   `fidelity` how many of an input's decisions its tree allows, on those deals."
   #^ str game
   #^ bool gained
   #^ str best
   #^ Winnings winnings
   #^ (get dict #(str Winnings)) margins
+  #^ Winnings lead
   #^ (get dict #(str float)) shares
   #^ (get dict #(str float)) fidelity
   #^ (get dict #(str int)) slips
@@ -42,6 +44,8 @@
            ["over" "margin" "95% interval" "decisions taken from it"]
            (lfor [name margin] (.items self.margins)
                  [name margin.mean (.interval margin) f"{(get self.shares name) :.1%}"]))
+     (when (and self.gained (<= (. self margins [self.best] low) 0))
+       f"The gain is slight. With the last few candidates' fresh deals too, the margin over {self.best} is {self.lead}.")
      f"{self.episodes :,} episodes were played. Changes kept: {kept} of {(len self.rounds)}."
      #* (gfor [name share] (.items self.fidelity)
               :if (< share (if (or self.gained (!= name self.best)) 0.99 1))

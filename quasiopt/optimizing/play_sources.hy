@@ -19,7 +19,7 @@
       ;; An action that a random player takes less often than this is not counted as on offer.
       LEAST-SHARE 0.03
       ;; A cut must earn this share of what the selection is expected to gain.
-      PRICE 0.0003)
+      PRICE 0.0007)
 
 
 (defn #^ (get list Node) habits [#^ Model model]

@@ -5,19 +5,17 @@ current combination. Each change must then win on deals that had no part in maki
 
 (import collections.abc [Callable]
         copy [copy]
-        functools [partial]
         itertools [islice]
         typing [Any]
         numpy :as np
         quasiopt.merging.simplifying [simplify]
         quasiopt.optimizing.episodes [Arena checked-arena named-players whole]
         quasiopt.optimizing.play-budgets [Budget]
-        quasiopt.optimizing.play-critics [Verdict extended judge]
-        quasiopt.optimizing.play-forks [explore]
         quasiopt.optimizing.play-ledgers [WINDOW Ledger]
-        quasiopt.optimizing.play-margins [Winnings results-of winnings]
+        quasiopt.optimizing.play-margins [results-of winnings]
         quasiopt.optimizing.play-models [MOST-SITUATIONS Model Survey]
-        quasiopt.optimizing.play-reports [PlayReport Round]
+        quasiopt.optimizing.play-reports [PlayReport]
+        quasiopt.optimizing.play-rounds [Climb clear?]
         quasiopt.optimizing.play-sources [Sources]
         quasiopt.support.collector [uncollected]
         quasiopt.support.errors [QoError listing]
@@ -28,13 +26,11 @@ current combination. Each change must then win on deals that had no part in maki
 
 (setv USUAL-BUDGET 100_000
       LEAST-DEALS 100
-      ;; The shares of the budget spent by the end of the opening, of each round, of the last trial and of each final.
+      ;; The share of the budget spent by the end of the opening.
       OPENING 0.03
-      ROUNDS [0.07 0.14 0.25 0.40 0.60 0.83]
-      LAST-TRIAL 0.87
-      FINALS [0.91 0.95 1.0]
-      ;; In standard errors.
-      FAR-BEHIND 4
+      FINAL-PARTS 3
+      ;; The standard errors by which the last rounds and the final together must show a gain.
+      SURE 2.5
       VIEWS-CHECKED 3000)
 
 
@@ -56,50 +52,6 @@ current combination. Each change must then win on deals that had no part in maki
   #(results slips))
 
 
-(defn #^ Winnings trial [#^ Budget budget #^ Strategy candidate #^ Strategy holder #^ float share
-                         #^ (| Callable None) learn]
-  "Return the margin of `candidate` over `holder` on fresh deals, whose episodes also go to `learn`."
-  (setv margins [])
-  (for [starts (.batches budget share (if learn 4 2))]
-    (setv episodes (.play budget candidate.name candidate starts))
-    (.append margins (if (is candidate.root holder.root)
-                         (np.zeros (len starts))
-                         (- (results-of episodes) (.rival budget holder.name holder episodes))))
-    (when learn
-      (learn episodes (max (len starts) (.left budget share)))))
-  (winnings (np.concatenate margins) (len budget.arena.seats)))
-
-
-(defn #^ (get tuple #(Strategy Verdict (get list Round))) improve [#^ Budget budget #^ Sources sources]
-  "Return the last combination that won its trial, the critic's last verdict, and the account of each trial."
-  (setv combination (partial Strategy "The combination" budget.arena.space)
-        holder (combination (. sources trees [0] root))
-        candidate holder
-        verdict (Verdict #* (np.zeros #(2 0 (len budget.arena.actions))))
-        caution 0.0
-        rounds [])
-  (for [share [#* ROUNDS LAST-TRIAL]]
-    (setv learning (!= share LAST-TRIAL)
-          changed (is-not candidate.root holder.root))
-    (when (or learning changed)
-      (setv margin (trial budget candidate holder share
-                          (if learning (partial explore budget sources verdict candidate) None))))
-    (when changed
-      (.append rounds (Round budget.spent margin (> margin.mean 0)))
-      (cond
-        (> margin.mean 0) (do (setv holder candidate)
-                              (.age sources.ledger))
-        ;; A clear failure shows that the step was longer than the evidence could bear.
-        (<= margin.high 0) (+= caution 0.75)))
-    (when learning
-      (.refresh sources)
-      (setv verdict (judge sources.ledger (.offered sources) verdict sources.rng)
-            candidate (combination (.select sources verdict holder caution)))
-      (when (np.array-equal (.taken sources candidate) (.taken sources holder))
-        (setv candidate holder))))
-  #(holder verdict rounds))
-
-
 (defn #^ (get tuple #(list dict list)) final [#^ Budget budget #^ Strategy combination
                                               #^ (get dict #(str Callable)) players]
   "Return what `combination` wins on the rest of the budget, its margins over each of `players`, and some views.
@@ -109,7 +61,7 @@ current combination. Each change must then win on deals that had no part in maki
         #^ list views []
         #^ dict margins (dfor name players name [])
         close (list players))
-  (for [share FINALS]
+  (for [share (cut (np.linspace (/ budget.spent budget.total) 1 (+ FINAL-PARTS 1)) 1 None)]
     (for [starts (.batches budget share (+ (len close) 1))]
       (setv episodes (.play budget combination.name combination starts))
       (.extend own (results-of episodes))
@@ -119,21 +71,18 @@ current combination. Each change must then win on deals that had no part in maki
     (setv leads (dfor name close name (winnings (get margins name) (len budget.arena.seats)))
           least (min (gfor lead (.values leads) lead.mean))
           close (lfor [name lead] (.items leads)
-                      :if (or (= lead.mean least) (<= lead.mean (* FAR-BEHIND lead.error)))
+                      :if (or (= lead.mean least) (not (clear? lead)))
                       name)))
   #(own margins views))
 
 
-(defn #^ Model best-input [#^ Sources sources #^ Verdict verdict #^ (get dict #(str list)) margins]
-  "Return the input over which the `margins` are least. Among those that they cannot tell apart, the critic decides."
-  (setv best (min (.values margins) :key np.mean)
-        regrets (. (extended verdict (len sources.ledger.views)) regrets)
-        lost (dict (zip sources.models (@ (np.array sources.ledger.visits) (.losses sources regrets)))))
-  (min (gfor model sources.models
-             :setv behind (lfor [own least] (zip (get margins model.name) best :strict False) (- own least))
-             :if (<= (. (winnings behind (len sources.arena.seats)) low) 0)
-             model)
-       :key lost.__getitem__))
+(defn #^ Model best-input [#^ (get list Model) ranking #^ (get dict #(str list)) margins #^ int seats]
+  "Return the first of the critic's `ranking` that the `margins` over each do not show to be behind another."
+  (setv best (min (.values margins) :key np.mean))
+  (next (gfor model ranking
+              :setv behind (lfor [own least] (zip (get margins model.name) best) (- own least))
+              :if (<= (. (winnings behind seats) low) 0)
+              model)))
 
 
 (defn #^ (get dict #(str float)) shares-taken [#^ Strategy combination #^ Ledger ledger]
@@ -175,15 +124,18 @@ current combination. Each change must then win on deals that had no part in maki
           sources (Sources game (lfor one (sorted named :key (fn [one] (- (sum (get first one)))))
                                       (Model game one (get named one)))
                            ledger (np.random.default-rng (int seed)))
-          [combination verdict rounds] (improve purse sources)
+          climb (Climb purse sources named)
+          combination climb.holder
           [own leads views] (final purse combination named)
           margins (dfor [one lead] (.items leads) one (winnings lead seats))
-          best (best-input sources verdict leads)
-          gained (and (> (. margins [best.name] low) 0) (all (gfor margin (.values margins) (> margin.mean 0)))))
+          best (best-input (.ranking climb) leads seats)
+          lead (winnings (+ (get climb.leads best.name) (get leads best.name)) seats)
+          gained (and (> (max (. margins [best.name] low) (- lead.mean (* SURE lead.error))) 0)
+                      (all (gfor [one margin] (.items margins) (> (if (= one best.name) margin.high margin.mean) 0)))))
     (when (not gained)
       (.study best (Survey game ledger sources.rng) 0)))
   (Strategy name game.space (if gained (. (simplify combination :notes ["from"]) root) best.tree)
-            (PlayReport game.name gained best.name (winnings own seats) margins
+            (PlayReport game.name gained best.name (winnings own seats) margins lead
                         (| (dict.fromkeys named 0.0) (if gained (shares-taken combination ledger) {best.name 1.0}))
                         (dfor model sources.models model.name (.fidelity model views))
-                        slips rounds (// (len own) seats) purse.spent)))
+                        slips climb.rounds (// (len own) seats) purse.spent)))
