@@ -10,6 +10,7 @@
         quasiopt.optimizing.hearings [Hearing]
         quasiopt.optimizing.origins [donor signed-tree]
         quasiopt.optimizing.outcomes [Record column-names? outcome-columns]
+        quasiopt.optimizing.pools [thinned]
         quasiopt.optimizing.selecting [Selection select]
         quasiopt.optimizing.verdicts [Combination Part]
         quasiopt.productions.loading [as-rules]
@@ -28,7 +29,8 @@
 (defn #^ Strategy quasi-optimize [#^ Any strategies * #^ (| Callable None) [critic None] #^ Any [outcomes None]
                                   #^ Any [arena None] #^ (| int None) [budget None] #^ Any [space None]
                                   #^ Any [situations None] #^ (| Iterable None) [variables None] #^ Any [weights None]
-                                  #^ Any [rules USUAL-RULES] #^ str [name "best"] #^ int [seed 0] #^ Any #** play]
+                                  #^ Any [rules USUAL-RULES] #^ bool [reorder True] #^ str [name "best"] #^ int [seed 0]
+                                  #^ Any #** play]
   "Return one strategy made of the best parts of `strategies`, a list or a dict by name.
 
   Give one judge:
@@ -42,7 +44,8 @@
 
   Plain functions are probed in `space`. Situations count by volume, unless the table
   `situations` gives real ones. `rules` choose at each leaf, and blur the Super Tree if they
-  have merge rules. Each leaf's :from names its input, and `.report` gives the gain."
+  have merge rules. The result is simplified, without a search for a better order of splits
+  if `reorder` is false. Each leaf's :from names its input, and `.report` gives the gain."
   (setv judges (lfor [word judge] [#(":critic" critic) #(":outcomes" outcomes) #(":arena" arena)] :if (is-not judge None) word))
   (when (!= (len judges) 1)
     (raise (QoError f"Give one of :critic, :outcomes and :arena to judge by{(if judges f", not {(.join " and " judges)}" "")}.")))
@@ -51,7 +54,7 @@
                    (is-not critic None) {"variables" variables #** play}
                    (is-not outcomes None) {"budget" budget "weights" weights #** play}
                    True {"space" space "situations" situations "variables" variables "weights" weights
-                         "rules" (if (is rules USUAL-RULES) None rules)}))
+                         "rules" (if (is rules USUAL-RULES) None rules) "reorder" (if reorder None False)}))
   (when (is-not arena None)
     (import quasiopt.optimizing.playing [optimize-by-play])
     (return (optimize-by-play strategies arena :budget budget :seed seed :name name #** play)))
@@ -65,7 +68,7 @@
             table (if (is situations None) None (read-table situations))
             [inputs notes] (entrants strategies space table seed)
             bench (Hearing (Contest inputs rule-set True) judge table rng)))
-  (combined bench rule-set (str name) notes))
+  (combined bench rule-set reorder (str name) notes))
 
 
 (defn #^ None refuse-unused [#^ str judge #^ dict options]
@@ -79,6 +82,8 @@
                        #^ int seed]
   "Return the inputs, notes on them, the table, and each input's column in it, however those were given."
   (when (and (column-names? outcomes) (is situations None))
+    (when (and (isinstance strategies #(list tuple)) (any (map callable strategies)))
+      (raise (QoError "These :outcomes are names of columns, so give their table as :situations.")))
     (setv table (read-table strategies)
           inputs (named-strategies outcomes
                                    (if (is space None)
@@ -109,14 +114,14 @@
 
 (defn #^ (| int None) better-input [#^ Any bench #^ Sample heard #^ Sample fresh #^ int best]
   "Return an input that has proved better than the result, which is the last arm of both samples."
-  (setv totals (sum (gfor sample [heard fresh] (* (len sample.codes) (.means sample))))
+  (setv totals (+ (* (len heard.codes) (.means heard)) (* (len fresh.codes) (.means fresh)))
         top (int (np.argmax (cut totals -1))))
   (cond
     (and bench.steady (> (- (get totals top) (get totals -1)) (* 1e-12 (abs (get totals top))))) top
     (< (get (gain-of fresh -1 best) 2) 0) best))
 
 
-(defn #^ Strategy combined [#^ Any bench #^ RuleSet rules #^ str name #^ (get list str) notes]
+(defn #^ Strategy combined [#^ Any bench #^ RuleSet rules #^ bool reorder #^ str name #^ (get list str) notes]
   "Return the best strategy that `bench`, a Hearing or a Record, can find and vouch for."
   (setv contest bench.contest
         count (len contest.inputs)
@@ -133,9 +138,10 @@
     (setv [best arm] [better better]
           choices (get contest.inputs better)
           notes [#* notes f"The choices did worse than {choices.name} alone, so the result is {choices.name}."]))
-  (setv root (signed-tree contest.space choices.root)
+  (setv root (signed-tree contest.space choices.root reorder)
         [gain low high] (gain-of fresh arm best)
         qualities (.tolist (.means fresh))
+        kept (thinned bench.pool bench.rng)
         [ends places] (route choices bench.pool.cases.codes)
         reach (np.bincount places bench.pool.mass (len ends)))
   (Strategy name contest.space root
@@ -143,7 +149,7 @@
                          (cond bench.exact #(gain gain) (!= bench.basis "the rows given") #(low high))
                          (get contest.names best) bench.basis (len fresh.codes) bench.calls
                          (dfor [own quality] (zip contest.names qualities)
-                               own (Part own quality (float (@ reach (lfor end ends (= (donor end) own)))) choices))
+                               own (Part own quality (float (@ reach (lfor end ends (= (donor end) own)))) choices kept))
                          (if contest.joined? (len contest.super-tree.boxes) None) (pathway-count root) rules.name
                          #(#* bench.notes #* notes
                            #* (if contest.joined? [] ["The Super Tree is too large, so whole inputs competed in each zone."]))

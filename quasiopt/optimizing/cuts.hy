@@ -42,7 +42,7 @@
     (setv ranks (.take (get self.ranks ordering) rows))
     (if (. self space [(get self.orderings ordering 0)] ordered)
         ranks
-        (get (ranked (/ (np.bincount ranks leaning) (np.maximum 1 (np.bincount ranks))) False) ranks))))
+        (get (np.argsort (np.argsort (/ (np.bincount ranks leaning) (np.maximum 1 (np.bincount ranks))))) ranks))))
 
 
 (defn #^ np.ndarray ranked [#^ np.ndarray values #^ bool missing-first]

@@ -43,7 +43,7 @@
       (raise (QoError f"{name} is a plain function, so give the :space in which to probe it.")))
     (setv model (probe thing (common-space spaces) :seed seed :name name :situations situations)
           (get named name) model)
-    (when (not model.report.proved)
+    (when (< model.report.proved 1)
       (.append notes (+ f"{name} competes as a model from {model.report.queries :,} queries"
                         (if (is model.report.fidelity None) "." f", which agrees with it in {model.report.fidelity :.1%} of fresh ones.")))))
   (setv inputs (unify named)

@@ -81,8 +81,9 @@
 
   (defn #^ None hear-close-choices [self #^ Docket docket #^ np.ndarray mass #^ Advance advance]
     "Hear rounds of rows, most of them where what was heard before leaves the choice in doubt."
+    (setv view-of (best-view self.contest (.sample docket) self.rng))
     (for [rounds-left (range ROUNDS 0 -1)]
-      (setv close (doubts (best-view self.contest (.sample docket) self.rng) self.pool.cases.codes docket.moves self.rng))
+      (setv close (doubts (view-of self.contest (.sample docket)) self.pool.cases.codes docket.moves self.rng))
       (.hear docket (blend mass (* mass close) EVEN) (/ (- (* (- 1 FRESH) self.allowance) self.calls) rounds-left)
              self.steady self.rng advance)))
 

@@ -1,6 +1,7 @@
 "How far each arm leads the best input in each cell, where a cell is a leaf of the Super Tree within one zone.
 
-A cell with few rows borrows from its zone, by as much as the cells are seen to be alike (empirical Bayes)."
+A cell with few rows borrows from its zone, and a zone from the whole space, by as much as they are seen to be
+alike (empirical Bayes)."
 
 (import math [log sqrt]
         typing [NamedTuple]
@@ -51,28 +52,37 @@ A cell with few rows borrows from its zone, by as much as the cells are seen to 
   "Return how far to believe each of the `gaps` that were `seen`, to which noise alone gives the variance `doubts`."
   (setv noisy (& seen (> doubts 0))
         count (max 1 (int (.sum noisy)))
-        ;; The true spread, by DerSimonian and Laird, less two standard errors.
-        spread (/ (- (.sum (ratio (* noisy (** gaps 2)) doubts)) count (* 2 (sqrt (* 2 count))))
+        ;; The true spread, by DerSimonian and Laird, less three standard errors.
+        spread (/ (- (.sum (ratio (* noisy (** gaps 2)) doubts)) count (* 3 (sqrt (* 2 count))))
                   (or (.sum (ratio noisy doubts)) 1))
         ;; A gap that stands out from all the others answers for itself.
         own (np.maximum (max 0 spread) (- (** gaps 2) (* (+ 4 (* 2 (log count))) doubts))))
   (np.where noisy (ratio own (+ own doubts)) seen))
 
 
-(defn #^ (get tuple #(np.ndarray np.ndarray)) shrunk [#^ Tally own #^ Tally kin #^ np.ndarray kin-of]
-  "Return each of the `own` means drawn toward that of its `kin`, and its standard error."
-  (setv freedom (.freedom own)
-        overall (if (.any freedom)
-                    (/ (.sum own.squares) (.sum freedom))
-                    (/ (@ own.rows (** own.mean 2)) (max 1 (.sum own.rows))))
-        noise (leaning (np.bincount kin-of own.squares) (np.bincount kin-of freedom) overall)
-        kin-doubts (.doubt kin noise)
-        kin-belief (trust kin.mean kin-doubts (> kin.rows 0))
-        prior (get (* kin-belief kin.mean) kin-of)
-        doubts (.doubt own (get noise kin-of))
-        belief (trust (- own.mean prior) doubts (> own.rows 0)))
-  #((+ prior (* belief (- own.mean prior)))
-    (np.sqrt (+ (* (** belief 2) doubts) (* (** (- 1 belief) 2) (get (* (** kin-belief 2) kin-doubts) kin-of))))))
+(defn #^ (get tuple #(np.ndarray np.ndarray)) shrunk [#^ (get list np.ndarray) levels #^ np.ndarray bid-of
+                                                      #^ np.ndarray leads #^ np.ndarray weights #^ bool exact]
+  "Return each bid's lead and its standard error, from `leads` that were seen for the bids `bid-of`.
+
+  Each of `levels` numbers ever smaller groups of bids. A group's mean is drawn toward that of the one above it."
+  (setv tallies (lfor groups levels (tally (get groups bid-of) (+ 1 (.max groups)) leads weights))
+        own (get tallies -1)
+        freedom (.freedom own)
+        noise (np.full (len freedom) (if (.any freedom)
+                                         (/ (.sum own.squares) (.sum freedom))
+                                         (/ (@ leads leads) (max 1 (len leads)))))
+        ;; To trail the best input needs no proof, but to lead it does.
+        lead (get (np.minimum 0 (. tallies [0] mean)) (get levels 0))
+        variance (* (not exact) (get (.doubt (get tallies 0) (get noise 0)) (get levels 0))))
+  (for [[groups found] (zip levels tallies)]
+    (setv member (get (np.unique groups :return-index True) 1)
+          doubts (* (.doubt found (get noise member)) (not exact))
+          gaps (- found.mean (get lead member))
+          belief (trust gaps doubts (> found.rows 0))
+          lead (get (+ (get lead member) (* belief gaps)) groups)
+          variance (get (+ (* (** belief 2) doubts) (* (** (- 1 belief) 2) (get variance member))) groups)
+          noise (get (leaning (np.bincount groups own.squares) (np.bincount groups freedom) (get noise member)) groups)))
+  #(lead (np.sqrt variance)))
 
 
 (defn #^ np.ndarray numbered [#^ np.ndarray #* keys]
@@ -100,18 +110,15 @@ A cell with few rows borrows from its zone, by as much as the cells are seen to 
         ;; A bid is an arm in a cell, where arms with one label are one bid.
         spokesmen (first-alike labels)
         bids (+ spokesmen (* width (as-column (np.arange count))))
-        kin-of (.ravel (numbered (as-column zone-of) labels (get labels #(... [best]))))
+        pairs (numbered labels (get labels #(... [best])))
         [rows arms] (np.nonzero (& (!= sample.moves (get sample.moves #(... [best])))
                                    (!= sample.moves NO-MOVE)
                                    (= (get spokesmen cell-of) (np.arange width))))
         bid-of (get bids #((get cell-of rows) arms))
-        leads (- (get sample.scores #(rows arms)) (get base rows))
-        own (tally bid-of bids.size leads (get sample.weights rows))
-        kin (tally (get kin-of bid-of) (+ 1 (.max kin-of)) leads (get sample.weights rows))
-        [lead error] (if exact
-                         #((np.where own.rows own.mean (get kin.mean kin-of)) (np.zeros bids.size))
-                         (shrunk own kin kin-of))
-        departing (np.where (as-column whole.rows) (ratio (get own.weight bids) (as-column whole.weight)) 1))
+        weights (get sample.weights rows)
+        [lead error] (shrunk [(.ravel pairs) (.ravel (numbered (as-column zone-of) pairs)) (np.arange bids.size)]
+                             bid-of (- (get sample.scores #(rows arms)) (get base rows)) weights exact)
+        departing (np.where (as-column whole.rows) (ratio (get (np.bincount bid-of weights bids.size) bids) (as-column whole.weight)) 1))
   (Standings (+ (as-column (np.where whole.rows whole.mean (get zoned.mean zone-of))) (* departing (get lead bids)))
              (* departing (get error bids))
              whole.rows))

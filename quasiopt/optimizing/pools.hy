@@ -9,6 +9,7 @@
         quasiopt.trees.spaces [Space])
 
 (setv MOST-LISTED 70_000
+      MOST-KEPT 4_000
       FEWEST-IN-A-LEAF 4
       HELD-OUT 0.2
       MOST-HELD-OUT 5_000
@@ -20,6 +21,12 @@
   "Some situations, with the share of the population that each stands for."
   #^ Cases cases
   #^ np.ndarray mass)
+
+
+(defn #^ Pool thinned [#^ Pool pool #^ np.random.Generator rng]
+  "Return a pool like `pool`, of coded rows alone, that is small enough to keep in a report."
+  (setv rows (cut (.permutation rng (len pool.mass)) MOST-KEPT))
+  (Pool (Cases pool.cases.space (get pool.cases.codes rows)) (get pool.mass rows)))
 
 
 (defn #^ Pool even-pool [#^ Cases cases]

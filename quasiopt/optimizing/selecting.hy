@@ -7,7 +7,7 @@
         quasiopt.optimizing.contests [Contest Partition Sample contested partition sole-actions]
         quasiopt.optimizing.leads [standings]
         quasiopt.optimizing.views [best-view view-by-input]
-        quasiopt.optimizing.zones [find-zones rough-zones top-down zone-tree]
+        quasiopt.optimizing.zones [find-zones rough-zones tidied top-down zone-tree]
         quasiopt.productions.rewriting [Rewriting rewrite]
         quasiopt.productions.rules [RuleSet]
         quasiopt.productions.terms [items-of term-text]
@@ -89,9 +89,15 @@
   (when (not (.any (contested sample.moves)))
     (return (Zoning (leaf 0) [best] False)))
   ;; With nothing left to chance, only who wins matters, and that gives the fewest zones.
-  (setv view (if bench.exact (view-by-input contest sample :winners-only True) (best-view contest sample bench.rng))
+  (setv view (if bench.exact
+                 (view-by-input contest sample :winners-only True)
+                 ((best-view contest sample bench.rng) contest sample))
         rows (np.arange (len view.rows))
-        root (if bench.exact (rough-zones view.sheet rows 0) (find-zones view.sheet rows RIGOUR))
+        root (cond
+               bench.exact (rough-zones view.sheet rows 0)
+               ;; Where the winning action is not offered, the order of the others counts too.
+               view.by-action (find-zones view.sheet rows RIGOUR)
+               True (tidied (find-zones view.sheet rows RIGOUR)))
         numbers (dfor [i zone] (enumerate (gfor zone (top-down root) :if (not zone.parts) zone)) zone i))
   (Zoning (zone-tree contest.space root numbers.get) (lfor zone numbers (if view.by-action best zone.winner))
           view.by-action))

@@ -1,10 +1,13 @@
 "The account of a combined strategy: what it gains, and what each input gave to it."
 
-(import dataclasses [dataclass]
+(import collections.abc [Iterable]
+        dataclasses [dataclass]
         functools [cached-property]
         typing [Any]
         quasiopt.formulas.regions [Region region-of-boxes region-where]
+        quasiopt.formulas.shortening [shorten]
         quasiopt.optimizing.origins [donor]
+        quasiopt.optimizing.pools [Pool]
         quasiopt.optimizing.selecting [Selection]
         quasiopt.productions.rewriting [Rewriting]
         quasiopt.support.errors [QoError]
@@ -20,6 +23,7 @@
   #^ float quality
   #^ float share
   #^ Strategy _choices
+  #^ Pool _pool
 
   (defn [cached-property] #^ Region where [self]
     "The region in which the result follows this input."
@@ -29,11 +33,22 @@
     "The same as a sympy Boolean."
     self.where.formula)
 
-  (defn #^ list row [self]
-    [self.name self.quality f"{self.share :.1%}" (.join "\n" (.outline self.where TERMS-SHOWN))])
+  (defn #^ str summary [self]
+    "Return the region in a few terms, and how rough that is among the situations that occur."
+    (setv short (shorten self.where :terms TERMS-SHOWN :codes self._pool.cases.codes :weights self._pool.mass))
+    (.join "\n" [#* (or short.region.lines ["never"])
+                 #* (if (is short.region self.where)
+                        []
+                        [f"(roughly: precision {short.precision :.0%}, recall {short.recall :.0%})"])]))
 
   (defn #^ list describe [self]
-    [(Grid "" ["input" "quality" "share" "followed where"] [(.row self)])]))
+    [(parts-grid [self])]))
+
+
+(defn #^ Grid parts-grid [#^ (get Iterable Part) parts]
+  "Return the table of `parts`."
+  (Grid "" ["input" "quality" "share" "followed where"]
+        (lfor part parts [part.name part.quality f"{part.share :.1%}" (.summary part)])))
 
 
 (defclass [(dataclass :frozen True :repr False)] Combination [Report]
@@ -62,7 +77,7 @@
         (if self.calls f" The critic was called {self.calls :,} times." ""))
      (+ (if self.super-tree-leaves f"Leaves: {self.super-tree-leaves :,} in the Super Tree, " "Leaves: ")
         f"{self.leaves :,} in the result. Rules: {self.rules}.")
-     (Grid "" ["input" "quality" "share" "followed where"] (lfor part (.values self.parts) (.row part)))
+     (parts-grid (.values self.parts))
      #* self.notes])
 
   (defn #^ (get list (get tuple #(str Rewriting))) rewritings [self #^ Any #* where]

@@ -2,7 +2,8 @@
 
 Neither is always the better. Experts each know their own part of the space, but a game has its right moves."
 
-(import typing [NamedTuple]
+(import collections.abc [Callable]
+        typing [NamedTuple]
         numpy :as np
         quasiopt.optimizing.contests [NO-MOVE Contest Sample contested]
         quasiopt.optimizing.cuts [Scoresheet]
@@ -64,18 +65,20 @@ Neither is always the better. Experts each know their own part of the space, but
         rows))
 
 
-(defn #^ View best-view [#^ Contest contest #^ Sample sample #^ np.random.Generator rng]
-  "Return the view whose zones, found on one half of `sample`, choose better on the other half."
-  (setv by-input (view-by-input contest sample)
-        order (.permutation rng (len by-input.rows)))
-  (defn #^ float worth [#^ View view]
-    (sum (gfor turn [order (cut order None None -1)]
-               :setv rows (get view.rows (cut turn (+ 1 (// (len turn) 2)) None))
-               :setv arms (np.argmax (.forecasts view (.juror view turn 1.0) (get sample.codes rows) (get sample.moves rows)) 1)
-               (float (.sum (get sample.scores #(rows arms)))))))
+(defn #^ float worth [#^ View view #^ Sample sample #^ np.ndarray order]
+  "Return what the zones of each half of the rows in `order` would have scored on the other half."
+  (sum (gfor turn [order (cut order None None -1)]
+             :setv rows (get view.rows (cut turn (+ 1 (// (len turn) 2)) None))
+             :setv gains (.forecasts view (.juror view turn 1.0) (get sample.codes rows) (get sample.moves rows))
+             (float (.sum (get sample.scores #(rows (np.argmax gains 1))))))))
+
+
+(defn #^ (get Callable #([Contest Sample] View)) best-view [#^ Contest contest #^ Sample sample #^ np.random.Generator rng]
+  "Return `view-by-input` or `view-by-action`, whichever chooses better in rows that it has not seen."
+  (setv order (.permutation rng (int (.sum (contested sample.moves)))))
   (if (and (> (len contest.super-tree.boxes) 1) (<= (len contest.moves) MOST-ACTIONS))
-      (max [by-input (view-by-action contest sample)] :key worth)
-      by-input))
+      (max [view-by-input view-by-action] :key (fn [view-of] (worth (view-of contest sample) sample order)))
+      view-by-input))
 
 
 (defn #^ np.ndarray doubts [#^ View view #^ np.ndarray codes #^ np.ndarray moves #^ np.random.Generator rng]

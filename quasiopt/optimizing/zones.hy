@@ -11,12 +11,15 @@ first cut is often the wrong one, so the large zones are grown again from other 
         quasiopt.optimizing.cuts [Cut Scoresheet best-cut moved-cut]
         quasiopt.trees.nodes [Node leaf split]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [Span interval])
+        quasiopt.trees.spans [interval])
 
 ;; A cut that proves nothing may still uncover one that does, so growth goes on past this many.
 (setv PATIENCE 1
       RIVALS 2
+      ;; A cut must bring this share of the gain from all cuts.
+      TRIFLE 0.0002
       SMALLEST-REPLANTED 0.2
+      MOST-REPLANTED-ZONES 40
       ;; The shape of the top of the tree is settled on a sample. Its cuts are then placed on all the rows.
       MOST-REPLANTED-ROWS 5_000)
 
@@ -91,7 +94,7 @@ first cut is often the wrong one, so the large zones are grown again from other 
                (setx test (best-cut sheet zone.rows)))
       (.divide zone sheet test)
       (setv proved (or (not rigour)
-                       (>= (strength zone (sum (gfor part zone.parts part.scatter)) 1)
+                       (>= (strength zone (get (remainder zone) 0) 1)
                            (* rigour (price sheet zone)))))
       (.update failures (dict.fromkeys zone.parts (if proved 0 (+ 1 (.get failures zone 0))))))))
 
@@ -101,8 +104,9 @@ first cut is often the wrong one, so the large zones are grown again from other 
   (setv #^ dict below {})
   (for [zone (reversed (list (top-down root)))]
     (when zone.parts
-      (setv left (sum (gfor part zone.parts (get below part 0)))
-            cuts (+ 1 (sum (gfor part zone.parts (get below part 1)))))
+      (setv [low high] zone.parts
+            left (+ (get below low 0) (get below high 0))
+            cuts (+ 1 (get below low 1) (get below high 1)))
       (when (< (strength zone left cuts) (* cuts rigour (price sheet zone)))
         (setv zone.parts [])))
     (setv (get below zone) (if zone.parts #(left cuts) #(zone.scatter 0)))))
@@ -151,6 +155,7 @@ first cut is often the wrong one, so the large zones are grown again from other 
 (defn #^ None replant [#^ Scoresheet sheet #^ Zone root #^ float rigour]
   "Grow each large zone again from another first cut, and keep what explains more for its price."
   (for [zone (top-down root) :if (>= (len zone.rows) (* SMALLEST-REPLANTED (len root.rows)))
+        :if (<= (get (remainder zone) 1) MOST-REPLANTED-ZONES)
         test (rival-cuts zone)]
     (setv rival (Zone sheet zone.rows))
     (.divide rival sheet test)
@@ -183,6 +188,21 @@ first cut is often the wrong one, so the large zones are grown again from other 
   (.hold root sheet rows)
   (polish sheet root)
   (settled sheet root rigour))
+
+
+(defn #^ Zone tidied [#^ Zone root]
+  "Return `root` without the cuts that add next to nothing to what the winners gain, however real they are."
+  (defn #^ float won [#^ Zone zone]
+    (* (len zone.rows) (float (.max zone.means))))
+  (setv zones (list (top-down root))
+        trifle (* TRIFLE (- (sum (gfor zone zones :if (not zone.parts) (won zone))) (won root)))
+        #^ dict worth {})
+  (for [zone (reversed zones)]
+    (setv divided (- (sum (gfor part zone.parts (get worth part))) trifle))
+    (when (and zone.parts (<= divided (won zone)))
+      (setv zone.parts []))
+    (setv (get worth zone) (if zone.parts divided (won zone))))
+  root)
 
 
 (defn #^ Node zone-tree [#^ Space space #^ Zone root #^ Any label]

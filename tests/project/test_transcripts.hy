@@ -9,6 +9,7 @@ A page is one sitting. In what it prints, `...` stands for any text, and all whi
         shutil [copytree]
         sys
         pytest
+        quasiopt.shell.repl [Repl]
         tools.translating [ROOT])
 
 (setv TRANSCRIPT (re.compile r"^```hy\n(=> .*?)^```" (| re.M re.S))
@@ -45,11 +46,8 @@ A page is one sitting. In what it prints, `...` stands for any text, and all whi
   (copytree (/ ROOT "rules") (/ tmp-path "rules"))
   (.chdir monkeypatch tmp-path)
   (.setenv monkeypatch "COLUMNS" "100")
-  (.setattr monkeypatch sys "excepthook" (fn [kind error _] (print f"{kind.__name__}: {error}")))
-  (.setitem monkeypatch sys.modules "__main__" (hy.I.types.ModuleType "__main__"))
-  (setv console (hy.REPL :locals {"__name__" "__main__"}))
-  (assert (= (typed console ["(import qo *) (require qo *)"]) #("" "")))
-  console)
+  (.setitem monkeypatch sys.modules "__main__" (get sys.modules "__main__"))
+  (Repl))
 
 
 (defn [(pytest.mark.parametrize "page" PAGES)] test-the-transcripts-of [page repl]
