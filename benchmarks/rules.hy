@@ -62,11 +62,11 @@
 (defn race [name inputs]
   "Return a row of times for the merge of `inputs` by the rule file and by the direct function."
   (setv by-rules (timed (fn [] (super-tree inputs "findler-1979")) 5)
-        none (load-rules)
-        direct (timed (fn [] (.grown (merger DirectMerge inputs none))) 5)
+        rules (load-rules "findler-1979")
+        direct (timed (fn [] (.grown (merger DirectMerge inputs rules))) 5)
         ratio (/ by-rules.seconds direct.seconds)
         [ruled plain] (gfor kind [Merge DirectMerge]
-                            :setv merge (merger kind inputs (load-rules "findler-1979"))
+                            :setv merge (merger kind inputs rules)
                             :setv meeting (Meeting merge (.top merge))
                             (. (timed (fn [] (.demarcate merge meeting)) 5) seconds)))  ; noqa: B023
   (assert (is by-rules.value.root direct.value))

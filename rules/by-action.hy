@@ -19,3 +19,11 @@
   => (points ??before ~(max ?a ?b :key change) ??after)
   :example (with {tolerance 0.01 change (. {30 0.1 35 0.5} get) probability (fn [a b] (/ (- b a) 100))}
              (points 30 35) => (points 35)))
+
+(defrule join-alike-groups :on merge
+  "Named values in which the inputs act alike are one group."
+  (groups ??before (group ?a ??these) ??between (group ?b ??those) ??after)
+  :when (= (difference ?a ?b) 0)
+  => (groups ??before (group ?a ??these ?b ??those) ??between ??after)
+  :example (with {difference (fn [a b] (int (in "wild" [a b])))}
+             (groups (group calm) (group wild) (group drunk)) => (groups (group calm drunk) (group wild))))

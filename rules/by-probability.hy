@@ -18,3 +18,11 @@
   => (points ??before ~(max ?a ?b :key weight) ??after)
   :example (with {rare 0.1 probability (fn [a b] (/ (- b a) 100)) weight (. {40 0.2 45 0.7} get)}
              (points 40 45) => (points 45)))
+
+(defrule pool-rare-groups :on merge
+  "Two rare groups of named values are one."
+  (groups ??before (group ??these) ??between (group ??those) ??after)
+  :when (< (max (probability :among ??these) (probability :among ??those)) rare)
+  => (groups ??before (group ??these ??those) ??between ??after)
+  :example (with {rare 0.1 probability (fn [among] (if (in "calm" among) 0.9 0.05))}
+             (groups (group wild) (group calm) (group drunk)) => (groups (group wild drunk) (group calm))))

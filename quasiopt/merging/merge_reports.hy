@@ -8,7 +8,7 @@
         typing [Any NamedTuple]
         quasiopt.merging.demarcations [inner-points]
         quasiopt.merging.losses [lost-share quality-lost]
-        quasiopt.merging.merges [Junction Merge]
+        quasiopt.merging.merges [Junction Merge levelled-complexity]
         quasiopt.merging.places [branch-text pathway-text taking]
         quasiopt.productions.explaining [Occasion]
         quasiopt.productions.terms [number?]
@@ -59,7 +59,9 @@
   (defn [property] #^ Any rules [self] self._merge.rules)
   (defn [property] #^ Strategy crude [self] self._merge.crude)
   (defn [cached-property] #^ int leaves [self] (leaf-count self._merged))
-  (defn [cached-property] #^ float complexity [self] (level-complexity self._merged))
+  
+  (defn [cached-property] #^ float complexity [self]
+    (if self._pruning (level-complexity self._merged) (levelled-complexity self._grown)))
 
   (defn [cached-property] #^ float power [self]
     (relative-saving self._merge.crude-complexity self.complexity))
@@ -174,8 +176,8 @@
   "Return the row of Table I for `visit`."
   (setv [meeting done spans _] visit.junction
         #^ dict inputs (dfor name merge.names name (set)))
-  (for [[arrival one] (zip meeting.problem.arrivals meeting.cuts)]
-    (.update (get inputs (get merge.names arrival.source)) one.points))
+  (for [[[source _ _ _] one] (zip meeting.problem.arrivals meeting.cuts)]
+    (.update (get inputs (get merge.names source)) one.points))
   (TableRow (tuple (map branch-text merge.space visit.pathway))
             meeting.variable
             #(meeting.low meeting.high)
@@ -190,9 +192,9 @@
 (defn #^ str overlapping-pathways [#^ Merge merge #^ Node root #^ (get Sequence Span) pathway]
   "Return the pathways of the input `root` that overlap `pathway`: the paper's Equivalent Path Vectors."
   (setv #^ list found [#(#() root)])
-  (for [[variable span] (zip merge.space pathway)]
+  (for [[level [variable span]] (enumerate (zip merge.space pathway))]
     (setv found (list (islice (gfor [labels node] found
-                                    [own child] (. merge (cut-of node variable) branches)
+                                    [own child] (. merge (cuts-of [node] level) [0] branches)
                                     :if (meet own span)
                                     #((+ labels #((branch-text variable own))) child))
                               5))))

@@ -1,14 +1,16 @@
 "One merge of some strategies: the Super Tree grown from the top down, with rules to place its points."
 
 (import collections [Counter]
-        collections.abc [Callable Generator Sequence]
-        functools [cached-property]
+        collections.abc [Callable Generator Iterable Sequence]
+        functools [cache cached-property]
+        math [fsum]
         typing [Any NamedTuple]
         numpy :as np
+        quasiopt.merging.arrivals [Cut Problem]
         quasiopt.merging.demarcations [group-spans groups-term inner-points point-spans term-points]
         quasiopt.merging.evidence [Evidence]
         quasiopt.merging.losses [acts-otherwise? differ]
-        quasiopt.merging.meetings [Arrival Meeting Problem]
+        quasiopt.merging.meetings [Meeting]
         quasiopt.productions.rewriting [Rewriting rewrite]
         quasiopt.productions.rules [RuleSet]
         quasiopt.support.collector [uncollected]
@@ -16,21 +18,19 @@
         quasiopt.support.progress [task]
         quasiopt.support.recursion [each unwind]
         quasiopt.trees.actions [Mix Offers mix]
-        quasiopt.trees.complexity [level-complexity]
+        quasiopt.trees.complexity [comparisons levels]
         quasiopt.trees.joins [level-join lifter]
         quasiopt.trees.nodes [Leaf Node Split leaf split-over]
         quasiopt.trees.spans [Span]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.variables [Variable]
         quasiopt.trees.walks [postorder trim])
 
 (setv WAY-OUT "Use rules that keep fewer points, such as \"fixed-resolution\", or simplify the inputs first.")
 
 
-(defclass Cut [NamedTuple]
-  "An input node in the papers' form: its branches on one level's variable, and their inner points."
-  #^ list branches
-  #^ tuple points)
+(defn #^ float levelled-complexity [#^ Node root]
+  "Return the level-complexity of a tree that is already in the papers' form."
+  (fsum (map comparisons (cut (levels root) -1))))
 
 
 (defclass Junction [NamedTuple]
@@ -58,7 +58,8 @@
     (setv self.meter (Meter "The Super Tree" WAY-OUT)
           self.lift (lifter self.meter)
           self.difference (differ self.space acts-otherwise? self.meter)
-          #^ dict self.cuts {}))
+          #^ (get list dict) self.cuts (lfor _ self.space {})
+          #^ dict self.spreads {}))
 
   (defn [cached-property] #^ list ranges [self]
     "The ends of each variable's range. That of an unbounded one is widened to hold the inputs' points."
@@ -71,23 +72,23 @@
     "The points of every input node that branches, with the ends of the range, level by level."
     (setv nodes (set self.roots)
           found [])
-    (for [[variable [low high]] (zip self.space self.ranges)]
-      (setv cuts (lfor node nodes (.cut-of self node variable))
+    (for [[level [low high]] (enumerate self.ranges)]
+      (setv cuts (.cuts-of self nodes level)
             nodes (sfor cut cuts [_ child] cut.branches child))
       (.append found (frozenset (gfor cut cuts :if cut.points #(low #* cut.points high)))))
     found)
 
-  (defn #^ Cut cut-of [self #^ Node node #^ Variable variable]
-    "Return `node` with `variable` at the top."
-    (or (.get self.cuts #(node variable))
-        (let [branches (self.lift node variable)]
-          (.setdefault self.cuts #(node variable) (Cut branches (inner-points (gfor [span _] branches span)))))))
+  (defn #^ (get list Cut) cuts-of [self #^ (get Iterable Node) nodes #^ int level]
+    "Return each of `nodes` with the variable of `level` at the top."
+    (setv variable (get self.space.variables level)
+          known (get self.cuts level))
+    (lfor node nodes (or (.get known node) (.setdefault known node (Cut variable (self.lift node variable))))))
 
-  (defn #^ Problem top [self]
-    "Return the problem at the root."
+  (defn #^ Problem top [self #^ bool [counted True]]
+    "Return the problem at the root. More subproblems are alike if pathways are not `counted`."
     (setv sampled (or self.evidence.real (.uses? self.rules "merge" "quality-change")))
     (Problem 0
-             (tuple (gfor [source root] (enumerate self.roots) (Arrival source root 1 1.0)))
+             (tuple (gfor [source root] (enumerate self.roots) #(source root (int counted) 1.0)))
              (if sampled (.tobytes (np.arange (len self.evidence.cases) :dtype np.intp)) b"")))
 
   (defn #^ Junction junction [self #^ Problem problem]
@@ -118,29 +119,29 @@
     (setv done (rewrite self.rules "merge" (groups-term meeting.axis meeting.cells) meeting :check check))
     #(done (if done.firings (group-spans meeting.axis done.term) meeting.cells)))
 
-  (defn #^ Mix offer [self #^ (get tuple #((get tuple #(Any float)) ...)) weighted]
+  (defn #^ Mix offer [self #^ (get Sequence tuple) weighted]
     "Return the mix of the actions of `weighted`, pairs of a leaf and its weight."
-    (or (.get self.mixes weighted)
-        (let [exact (mix (gfor [one weight] weighted #(one.action weight)))]
+    (setv total (sum (gfor [_ weight] weighted weight))
           ;; Without the noise of rounding, equal shares tie and equal leaves are one.
-          (.setdefault self.mixes weighted (mix (gfor [action share] exact.shares #(action (float f"{share :.12g}"))))))))
+          key (tuple (gfor [one weight] weighted #(one (if (= weight total) 1.0 (float f"{(/ weight total) :.12g}"))))))
+    (or (.get self.mixes key) (.setdefault self.mixes key (mix (gfor [one share] key #(one.action share))))))
 
   (defn #^ Leaf offers [self #^ Problem problem]
     "Return the leaf that holds each input's actions with their shares. Real rows outweigh volume."
-    (setv #^ (get list list) pools (lfor _ self.names []))
-    (for [arrival problem.arrivals]
-      (.append (get pools arrival.source) #(arrival.node arrival.weight)))
-    (for [[source pool] (enumerate pools)]
-      (cond
-        (= (len pool) 1) (setv (get pool 0) #((get pool 0 0) 1.0))
-        (and problem.rows self.evidence.real)
-          (.extend pool (.items (Counter (get self.evidence.reached source (np.frombuffer problem.rows np.intp)))))))
-    (leaf (Offers (tuple (zip self.names (map self.offer (map tuple pools)))))))
+    (setv #^ list pools (lfor _ self.names (Counter)))
+    (for [[source node _ weight] problem.arrivals]
+      (setv (get pools source node) weight))
+    (when (and problem.rows self.evidence.real)
+      (for [[pool reached] (zip pools self.evidence.reached)]
+        (.update pool (get reached (np.frombuffer problem.rows np.intp)))))
+    (leaf (Offers (tuple (zip self.names (gfor pool pools (.offer self (list (.items pool)))))))))
 
   (defn #^ Node grown [self]
     "Return the root of the Super Tree."
     (with [_ (uncollected) advance (task "Merging" None)]
-      (setv root (unwind (fn [problem] (.step self problem advance)) (.top self) self.meter)))
+      (setv root (unwind (fn [problem] (.step self problem advance))
+                         (.top self (.uses? self.rules "merge" "repeats"))
+                         self.meter)))
     (.clear self.mixes)
     (.restart self)
     root)
@@ -154,12 +155,13 @@
 
   (defn [cached-property] #^ Strategy crude [self]
     "The crude join of the inputs."
+    (setv alone (cache (fn [one] (mix [#(one.action 1.0)]))))
     (defn #^ Leaf at-leaves [#^ (get Sequence Leaf) leaves]
-      (leaf (Offers (tuple (zip self.names (gfor one leaves (.offer self #(#(one 1.0)))))))))
+      (leaf (Offers (tuple (zip self.names (gfor one leaves (alone one)))))))
     (with [(uncollected)]
       (Strategy "crude-join" self.space
                 (level-join self.space self.roots at-leaves
                             (Meter "The crude join" "Join fewer strategies, or simplify them first.")))))
 
   (defn [cached-property] #^ float crude-complexity [self]
-    (level-complexity self.crude)))
+    (levelled-complexity self.crude.root)))

@@ -43,7 +43,8 @@
       (leaf action #** (dfor [key value] (zip (cut notes None None 2) (cut notes 1 None 2)) key.name value))
     ["split" (str) :as name #* branches] :if (and branches (all (gfor one branches (> (len (or (items-of one) [])) 1))))
       (let [variable (get space name)
-            [_ spans holes] (read-spans variable (lfor one branches (as-form [#* (map as-form (cut one -1)) None])) {})
+            labels (lfor one branches (as-form [#* (map as-form (cut one -1)) (Form)]))
+            [_ spans holes] (read-spans variable (as-form ["split" name #* labels]))
             own (.get open variable variable.whole)]
         (for [hole holes :if (meet hole own)]
           (raise (QoError (uncovered variable (meet hole own)))))

@@ -6,7 +6,7 @@
 ;; Loading refuses a rule that uses a name which is not here and not otherwise defined.
 (setv STAGES
   {"merge" "variable kind level low high inputs nodes level-nodes repeats sources weight probability
-            change quality-change"
+            change difference quality-change"
    "select" "best-input share support votes example"
    "prune" "leaves size"
    "credit" "tolerance view variable members overall cuts classes"})

@@ -27,7 +27,8 @@
   "The bars of the tasks in hand. Nothing is loaded or drawn until one has run for `PATIENCE` seconds."
 
   (defn #^ None __init__ [self]
-    (setv #^ Any self.progress None))
+    (setv #^ Any self.progress None
+          #^ (get set Bar) self.bars (set)))
 
   (defn #^ None draw [self #^ Bar bar]
     "Bring `bar` up to date."
@@ -39,6 +40,7 @@
                                     :console (Console :stderr True) :transient True :auto-refresh False
                                     :redirect-stdout (.isatty sys.stdout)))
       (.start self.progress))
+    (.add self.bars bar)
     (when (is bar.row None)
       (setv bar.row (.add-task self.progress (inert bar.label) :total bar.total)))
     (.update self.progress bar.row :completed bar.done :refresh True)
@@ -48,7 +50,8 @@
     "Take `bar` away, and the display with the last one."
     (when (is-not bar.row None)
       (.remove-task self.progress bar.row))
-    (when (and self.progress (not self.progress.tasks))
+    (.discard self.bars bar)
+    (when (and self.progress (not self.bars))
       (.stop self.progress)
       (setv self.progress None)))
 

@@ -1,0 +1,65 @@
+"The input nodes whose pathways overlap one of the Super Tree's, and how they pass down a level."
+
+(import bisect [bisect-left bisect-right]
+        collections.abc [Sequence]
+        typing [NamedTuple]
+        quasiopt.merging.demarcations [inner-points]
+        quasiopt.trees.nodes [Node]
+        quasiopt.trees.spans [Span meet]
+        quasiopt.trees.variables [Variable])
+
+;; An arrival is (source node pathways weight): a node of input number `source`, at the end of so
+;; many `pathways` that overlap the Super Tree's, which hold the share `weight` of its volume.
+(setv Arrival (get tuple #(int Node int float)))
+
+
+(defclass Problem [NamedTuple]
+  "All that a subtree of the Super Tree depends on. `rows` numbers the sample situations that reach it."
+  #^ int level
+  #^ (get tuple #(Arrival ...)) arrivals
+  #^ bytes rows)
+
+
+(defclass Cut []
+  "An input node in the papers' form: its `branches` on `variable`, and their inner `points`."
+
+  (setv __slots__ #("variable" "branches" "points"))
+
+  (defn #^ None __init__ [self #^ Variable variable #^ list branches]
+    (setv self.variable variable
+          self.branches branches
+          self.points (inner-points (gfor [span _] branches span))))
+
+  (defn #^ (get list tuple) spread [self #^ (get Sequence Span) spans #^ (get Sequence float) tops]
+    "Return (i child share) for each branch that overlaps span i of `spans`, whose inner points are `tops`."
+    (setv #^ (get list list) found (lfor _ spans []))
+    (for [[span child] self.branches]
+      (setv places (if (< span.low span.high)
+                       (range (bisect-right tops span.low) (+ (bisect-left tops span.high) 1))
+                       (range 0)))
+      (for [i (if span.bits
+                  #{#* places #* (gfor [i other] (enumerate spans) :if (& span.bits other.bits) i)}
+                  places)]
+        (.append (get found i) #(span child))))
+    (lfor [i [span overlaps]] (enumerate (zip spans found))
+          :setv whole (and (> (len overlaps) 1) (.share self.variable span))
+          [part child] overlaps
+          #(i child (if whole (/ (.share self.variable (meet part span)) whole) (/ 1 (len overlaps)))))))
+
+
+(defn #^ (get list (get tuple #(Arrival ...))) passed-down [#^ (get Sequence Arrival) arrivals #^ (get Sequence Cut) cuts
+                                                            #^ (get Sequence Span) spans #^ dict known]
+  "Return the arrivals under each of `spans`. `known` remembers how each of `cuts` spreads over them."
+  (setv #^ (get list dict) pools (lfor _ spans {})
+        tops (inner-points spans))
+  (for [[[source _ pathways weight] one] (zip arrivals cuts)
+        [i child share] (or (.get known one) (.setdefault known one (.spread one spans tops)))]
+    ;; Pathways that end at one node of one input are one arrival. Only those to a split need counting.
+    (setv pool (get pools i)
+          key #(source child)
+          count (if child.children pathways 0)
+          before (.get pool key)
+          (get pool key) (if before
+                             #(source child (+ (get before 2) count) (+ (get before 3) (* share weight)))
+                             #(source child count (* share weight)))))
+  (lfor pool pools (tuple (.values pool))))
