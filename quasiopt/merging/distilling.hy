@@ -114,7 +114,7 @@
   (for [[answer share] (zip answers shares)
         choice (choices answer narrow)]
     (setv (get totals choice) (+ (.get totals choice 0) share)))
-  (setv kept (dfor [i choice] (enumerate (cut (sorted totals :key totals.get :reverse True) (+ 8 (* 2 leaves)))) choice i)
+  (setv kept (dfor [i choice] (enumerate (cut (sorted totals :key totals.__getitem__ :reverse True) (+ 8 (* 2 leaves)))) choice i)
         lists (lfor answer answers (lfor choice (choices answer narrow) :if (in choice kept) (get kept choice)))
         width (max (map len lists))
         places (np.array (lfor own lists (+ own (* [-1] (- width (len own)))))))

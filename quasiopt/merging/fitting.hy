@@ -5,7 +5,8 @@ again given the subtrees under it (Carreira-Perpiñán and Tavallali's alternati
 That repeats while it helps. Classes and numbers share one loss: the squared distance from a
 leaf's vector to a row's, where a class is a unit vector."
 
-(import heapq [heappop heappush]
+(import functools [reduce]
+        heapq [heappop heappush]
         itertools [count]
         typing [Any NamedTuple]
         numpy :as np
@@ -90,8 +91,8 @@ leaf's vector to a row's, where a class is a unit vector."
           [kinds places] (np.unique (get self.data.places twig.rows) :return-inverse True))
     (when (or (< (len twig.rows) 2) (and (= (len kinds) 1) (not self.average)))
       (return 0.0))
-    (setv sums (sum (gfor [place amounts] (zip places.T (. self data amounts [twig.rows] T))
-                          (.histogram self (+ (* slots (len kinds)) (get place #(... None))) amounts (len kinds))))
+    (setv sums (reduce np.add (gfor [place amounts] (zip places.T (. self data amounts [twig.rows] T))
+                                    (.histogram self (+ (* slots (len kinds)) (get place #(... None))) amounts (len kinds))))
           weights (.histogram self slots (get self.data.weights twig.rows))
           both (np.concatenate [weights sums] :axis 2)
           total (.sum (get both 0) :axis 0)

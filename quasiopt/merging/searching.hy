@@ -99,8 +99,8 @@
       (for [[i test] (enumerate self.tests)
             :if (and test.variable.ordered (has-present? test.low))]
         (setv (get table #(i [FIRM CLEAN])) [(<< 1 (% i WORD)) (is test.variable.missing None)])))
-    (for [[column side] [#(FURTHER "left") #(FURTHER-END "right")]]
-      (setv (get table #((slice count) column)) (+ count (np.searchsorted lasts (np.arange count) side))))
+    (for [[shift column] (enumerate [FURTHER FURTHER-END])]
+      (setv (get table #((slice count) column)) (+ count (np.searchsorted lasts (+ shift (np.arange count))))))
     table)
 
   (defn #^ np.ndarray first-marks [self #^ int room]

@@ -17,9 +17,12 @@
       ;; The width and slack of each round. One costs about `GROWTH` times the one before.
       ROUNDS [#(1 1.0) #(2 1.1) #(3 1.2) #(4 1.3) #(6 1.5) #(10 2.0) #(20 4.0)]
       GROWTH 3
+      FREE-STEPS 4000
       STEPS-A-LEAF 800
+      STEPS-A-ROW-TO-REORDER 30
       ;; A tree in its own form may have as many tests as splits, so only the top few are tried.
-      TESTS-OF-A-DEEP-TREE 10
+      TESTS-OF-A-DEEP-TREE 7
+      EFFORT-ON-A-DEEP-TREE 0.4
       BOXES-A-NODE 150
       BOXES-A-STEP 100)
 
@@ -30,19 +33,19 @@
   #^ int bound)
 
 
-(defn #^ float effort [#^ int leaves]
+(defn #^ float worth [#^ int leaves #^ float effort]
   "Return the steps that a tree of so many `leaves` is worth. A small one gets too few to need numba."
-  (+ 4000 (* leaves (min STEPS-A-LEAF (* 5 leaves)))))
+  (+ FREE-STEPS (* effort leaves (min STEPS-A-LEAF (* 5 leaves)))))
 
 
-(defn #^ None widen [#^ Searcher searcher #^ int tests #^ int leaves]
-  "Search in ever wider beams, while the next looks to be within the effort due to a tree of `leaves`."
+(defn #^ None widen [#^ Searcher searcher #^ int tests #^ int leaves #^ float effort]
+  "Search in ever wider beams, while the next looks to be within what a tree of `leaves` is worth."
   (setv shop searcher.shop
         start shop.steps
         cost 0)
   (for [[width slack] ROUNDS]
     (setv [before spent] #((.best searcher) shop.steps)
-          left (- (effort (min leaves before)) (- spent start)))
+          left (- (worth (min leaves before) effort) (- spent start)))
     (when (or (> (* GROWTH cost) left) (<= before 2))
       (break))
     (setv shop.steps-expected (min left (* 20 (len searcher.reduced))))
@@ -59,7 +62,7 @@
   False)
 
 
-(defn #^ Shrunk shrink [#^ Space space #^ Node root #^ bool narrow #^ float [until Inf]]
+(defn #^ Shrunk shrink [#^ Space space #^ Node root #^ bool narrow #^ float [effort 1] #^ float [until Inf]]
   "Return a small tree that acts as `root` does, and is `root` trimmed unless it has fewer leaves.
 
   The search runs on the canonical form, where equal parts are always seen to be equal. If that form
@@ -70,9 +73,9 @@
         searcher (Searcher space root narrow meter)
         #^ (get list Node) found []
         bound 1)
-  (when (loaded? searcher True (+ 4000 (* 30 (len searcher.rows))))
+  (when (loaded? searcher True (+ FREE-STEPS (* effort STEPS-A-ROW-TO-REORDER (len searcher.rows))))
     (setv bound (.bound searcher))
-    (widen searcher EVERY leaves)
+    (widen searcher EVERY leaves effort)
     (.append found (.tree searcher))
     (setv fewest (pathway-count (get found 0)))
     (when (or (<= (* 2 fewest) leaves) (and (= fewest bound) (< fewest leaves)))
@@ -80,7 +83,7 @@
   (setv trimmed (trim root space)
         searcher (Searcher space trimmed narrow meter))
   (when (and (< bound (pathway-count trimmed)) (loaded? searcher False Inf))
-    (widen searcher TESTS-OF-A-DEEP-TREE leaves)
+    (widen searcher TESTS-OF-A-DEEP-TREE leaves (* effort EFFORT-ON-A-DEEP-TREE))
     (.append found (trim (.tree searcher) space)))
   (Shrunk (min [trimmed #* found] :key pathway-count) (max bound (if searcher.choices 1 (len searcher.leaves)))))
 
@@ -90,7 +93,7 @@
   (setv meter (Meter "Simplifying")
         until (min meter.deadline (+ (monotonic) seconds))
         meter.deadline until
-        known (shrink space root narrow until)
+        known (shrink space root narrow :until until)
         searcher (Searcher space root narrow meter)
         leaves (pathway-count known.root))
   (when (or (= known.bound leaves) (not (loaded? searcher True Inf)))

@@ -17,13 +17,14 @@
         quasiopt.trees.walks [leaves map-leaves pathway-count postorder])
 
 ;; Before it gives anything up, :max-leaves tries for an exact tree if the strategy has no more nodes than this.
-(setv NODES-WORTH-TRYING 5000)
+(setv NODES-WORTH-TRYING 5000
+      USUAL-SECONDS 60)
 
 
 (defclass [(dataclass :frozen True :repr False)] Simplification [Report]
   "What `simplify` did. `before` counts the leaves of the input, or of all its members.
 
-  No exact tree has fewer leaves than `bound`. Where the result is not `exact`, it has the
+  No exact tree has fewer leaves than `bound`, if one is known. Where the result is not `exact`, it has the
   `agreement` with the input (give or take `margin`), or for amounts the root mean squared
   `error`, on so many `rows` of the user's or else by volume."
   #^ int before
@@ -42,7 +43,7 @@
     [f"From {self.before :,} leaves to {self.leaves :,}, {(if self.exact "with the same behaviour" "with some loss")}."
      (cond
        self.optimal "No tree does that with fewer."
-       self.bound f"The fewest possible is not proved: it is at least {self.bound :,}."
+       self.bound f"The search ran out of :seconds or nodes. No tree can have fewer than {self.bound :,}."
        (is self.agreement None) f"The root mean squared error is {self.error :.4g} {where}."
        (not self.exact) f"It agrees {(percent self.agreement)}{(if self.margin f" ± {self.margin :.2%}" "")} {where}.")
      (when self.dropped
@@ -55,17 +56,18 @@
 
 
 (defn #^ Strategy simplify [#^ Strategy strategy * #^ bool [optimal False] #^ (| int None) [max-leaves None]
-                            #^ Any [situations None] #^ (| float None) [seconds None]
+                            #^ Any [situations None] #^ (| float None) [seconds None] #^ float [effort 1]
                             #^ (| (get Sequence str) bool) [notes False] #^ bool [narrow True] #^ int [seed 0]]
   "Return a strategy that acts as `strategy` does in every situation, in few leaves and never more than it has.
 
-  With `optimal` it has the fewest possible, or the fewest found in so many `seconds`, with a bound.
+  `effort` scales the search, and 0 does little more than merge equal neighbours. With `optimal` the
+  result has the fewest leaves possible, or the fewest found in so many `seconds` (60), with a bound.
   With `max-leaves` it gives up what it must, and its `.report` has the agreement. That weighs
   situations by volume, or by the rows of the table `situations`, and works on an ensemble of any size.
 
   A leaf that permits several actions keeps those that make the tree smallest, or all without `narrow`.
   Notes on leaves are dropped, but for the `notes` named (True is all), which then count as behaviour."
-  (check-options optimal max-leaves situations seconds)
+  (check-options optimal max-leaves situations seconds effort)
   (setv space (. (checked-strategy strategy) space)
         real (when (is-not situations None) (encode situations space)))
   (when (and (is-not real None) (not (len real)))
@@ -75,11 +77,15 @@
     (setv [source dropped] (stripped (if max-leaves strategy.root strategy.tree) (note-names notes))
           before (pathway-count source)
           tree (if max-leaves (small-tree source strategy max-leaves) source)
-          exact (when tree (if optimal (minimise space tree narrow (or seconds Inf)) (shrink space tree narrow)))
+          exact (when tree
+                  (if optimal
+                      (minimise space tree narrow (or seconds USUAL-SECONDS))
+                      (shrink space tree narrow effort)))
           count (if exact (pathway-count exact.root) Inf))
     (if (and exact (<= count (or max-leaves Inf)))
         (setv root exact.root
-              report (Simplification before (int count) dropped :optimal (= count exact.bound) :bound exact.bound))
+              report (Simplification before (int count) dropped :optimal (= count exact.bound)
+                                     :bound (when (or optimal (= count exact.bound)) exact.bound)))
         (setv close (distil (if (is source strategy.root) strategy (Strategy strategy.name space source))
                             (int (or max-leaves 1)) real narrow seed)
               root (. (shrink space close.root False) root)
@@ -89,13 +95,15 @@
   (Strategy strategy.name space root report))
 
 
-(defn #^ None check-options [#^ bool optimal #^ Any max-leaves #^ Any situations #^ Any seconds]
+(defn #^ None check-options [#^ bool optimal #^ Any max-leaves #^ Any situations #^ Any seconds #^ Any effort]
   "Refuse options that make no sense, alone or together."
   (cond
     (not (or (is max-leaves None) (and (isinstance max-leaves Integral) (is-not max-leaves True) (>= (int max-leaves) 1))))
       (raise (QoError f":max-leaves must be a whole number, 1 or more, not {max-leaves !r}."))
     (not (or (is seconds None) (and (isinstance seconds Real) (> (float seconds) 0))))
       (raise (QoError f":seconds must be a positive number, not {seconds !r}."))
+    (not (and (isinstance effort Real) (>= (float effort) 0)))
+      (raise (QoError f":effort must be a number, 0 or more, not {effort !r}."))
     (and seconds (not optimal))
       (raise (QoError ":seconds bounds the search of :optimal True. Give that too, or leave :seconds out."))
     (and (is-not situations None) (is max-leaves None))

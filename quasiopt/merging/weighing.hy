@@ -1,7 +1,6 @@
 "The weighted situations that a lossy simplification is fitted to."
 
-(import math [prod]
-        typing [NamedTuple]
+(import typing [NamedTuple]
         numpy :as np
         quasiopt.trees.spaces [Space])
 
@@ -28,7 +27,7 @@
   (setv places (.reshape (np.indices (list (map len cells))) (len cells) -1)
         columns (list (zip space cells places)))
   (Weighted (np.column-stack (lfor [v spans place] columns (.take (np.array (list (map v.example spans)) float) place)))
-            (prod (gfor [v spans place] columns (np.take (list (map v.share spans)) place)))))
+            (np.prod (lfor [v spans place] columns (np.take (list (map v.share spans)) place)) :axis 0)))
 
 
 (defn #^ np.ndarray neighbours [#^ Space space #^ np.ndarray codes #^ np.random.Generator rng]

@@ -69,10 +69,10 @@
   (setv offered (if model.deciding ["class" "probability" "score"] ["number" "score"]))
   (when (not-in output offered)
     (raise (QoError f"This model has no output {output !r}. {(suggestion output offered)}")))
-  (setv options (| model.options (match output
-                                   "class" (or model.deciding {})
-                                   "score" {"link" "identity" "scale" 1.0}
-                                   _ {})))
+  (setv #^ dict options (| model.options (match output
+                                           "class" (or model.deciding {})
+                                           "score" {"link" "identity" "scale" 1.0}
+                                           _ {})))
   (when (is-not classes None)
     (when (!= (len classes) (len (.get options "classes" [])))
       (raise (QoError f":classes has {(len classes)} labels, but this output has {(len (.get options "classes" []))}.")))
@@ -117,7 +117,8 @@
   (Space (gfor [one own] (zip features points)
                (if (in one.name specs)
                    (declared-variable one (as-domain (get specs one.name)))
-                   (variable one.name #* (inferred-domain one own) (when (and missing model.takes-missing) 0.0))))))
+                   (variable one.name #* (._replace (inferred-domain one own)
+                                                    :missing (when (and missing model.takes-missing) 0.0)))))))
 
 
 (defn #^ Variable declared-variable [#^ Feature feature #^ Domain domain]
@@ -133,17 +134,17 @@
   declared)
 
 
-(defn #^ tuple inferred-domain [#^ Feature feature #^ (get list float) points]
-  "Return the kind and domain of `feature`, which is split at `points`, and whether it is unbounded."
+(defn #^ Domain inferred-domain [#^ Feature feature #^ (get list float) points]
+  "Return the domain of `feature`, which is split at `points`."
   (setv near (lfor point points :if (< (abs point) FAR) point)
         [low high] #((min near :default 0.5) (max near :default 0.5))
         margin (or (/ (- high low) 10) (max 0.5 (/ (abs low) 10)))
         digits (- 1 (int (np.floor (np.log10 margin)))))
   (cond
-    feature.labels #((if feature.categorical "one-of" "rank") (.values feature.labels) False)
-    feature.categorical #("int" #(0 (+ (int high) 1)) True)
-    (and feature.range (< (max (map abs feature.range)) FAR)) #("real" feature.range True)
-    True #("real" #((round (- low margin) digits) (round (+ high margin) digits)) True)))
+    feature.labels (Domain (if feature.categorical "one-of" "rank") (list (.values feature.labels)))
+    feature.categorical (Domain "int" #(0 (+ (int high) 1)) True)
+    (and feature.range (< (max (map abs feature.range)) FAR)) (Domain "real" feature.range True)
+    True (Domain "real" #((round (- low margin) digits) (round (+ high margin) digits)) True)))
 
 
 (defn #^ Node model-root [#^ Model model #^ Combiner how #^ Space space #^ (get list Feature) features #^ bool narrowed]

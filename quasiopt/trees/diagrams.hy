@@ -23,7 +23,9 @@ The functions that take a `Store` run as plain Python until a job proves long, a
       PAUSED -1
       ;; About as many steps as plain Python takes while numba loads.
       STEPS-WORTH-COMPILING 50_000
-      ROWS-A-NODE 4)
+      ;; Short jobs stay plain until together they have taken about as long as a first compilation.
+      SHORT-JOBS-WORTH-COMPILING 500_000
+      ROWS-A-NODE 2)
 
 
 (defclass Store [NamedTuple]
@@ -203,8 +205,8 @@ The functions that take a `Store` run as plain Python until a job proves long, a
 (defclass Workshop []
   "Runs kernels on a store, which it refuels and grows within the limits of `meter`."
 
-  ;; Steps taken by all workshops, so that many short jobs also earn the compiled kernels.
-  (setv steps-ever 0)
+  ;; Steps taken by all workshops. One long job makes it endless.
+  (setv steps-ever 0.0)
 
   (defn #^ None __init__ [self #^ np.ndarray owners #^ Meter meter]
     (setv self.owners (np.array [#* owners -1 -2] np.int32)
@@ -229,7 +231,9 @@ The functions that take a `Store` run as plain Python until a job proves long, a
 
   (defn #^ int call [self #^ Callable kernel #^ Any #* arguments]
     "Call `kernel` on the store and `arguments`."
-    (when (< (+ Workshop.steps-ever self.steps-expected) STEPS-WORTH-COMPILING)
+    (when (> (+ self.steps self.steps-expected) STEPS-WORTH-COMPILING)
+      (setv Workshop.steps-ever Inf))
+    (when (< Workshop.steps-ever SHORT-JOBS-WORTH-COMPILING)
       (return (kernel #* (map plainly [self.store #* arguments]))))
     (for [helper HELPERS]
       (let-kernels-call helper))

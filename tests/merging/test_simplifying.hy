@@ -8,7 +8,6 @@
         quasiopt.merging.boxes [Boxes]
         quasiopt.merging.searching [Searcher]
         quasiopt.merging.simplifying [simplify]
-        quasiopt.merging.voting [vote]
         quasiopt.support.errors [QoError]
         quasiopt.support.limits [Meter]
         quasiopt.trees.actions [UNDEFINED any-of mix shares]
@@ -21,7 +20,7 @@
         quasiopt.trees.spaces [optional space]
         quasiopt.trees.strategies [Strategy leaf-count]
         quasiopt.trees.walks [pathway-count pathways]
-        tests.brute [DATA all-situations random-space random-strategy slow-decide])
+        tests.brute [DATA all-situations random-strategy slow-decide])
 
 
 (defn tabled [sp action]
@@ -80,7 +79,7 @@
     (setv s (random-strategy (Random seed) :depth 4 :actions [1 1.0 True UNDEFINED (mix {"a" 1 "b" 1})])
           small (simplify s))
     (assert (is (canonical small.root s.space) (canonical s.root s.space)))
-    (assert (<= small.report.bound (leaf-count small) (leaf-count s)))
+    (assert (<= (leaf-count small) (leaf-count s)))
     (assert (= (leaf-count small) small.report.leaves (len (list (pathways small.root s.space)))))
     (assert (is (. (read-strategy (.as-data small)) root) small.root))))
 

@@ -6,8 +6,9 @@
         quasiopt.modelling.fitted.forms [Feature Model Tree float32-points set-bits]
         quasiopt.support.errors [QoError])
 
-(setv LINKS {"IdentityLink" {} "LogLink" {"link" "exp"} "LogitLink" {"link" "logistic"}
-             "HalfLogitLink" {"link" "logistic" "scale" 2.0} "MultinomialLogit" {"link" "softmax"}})
+(setv #^ (get dict #(str dict)) LINKS
+      {"IdentityLink" {} "LogLink" {"link" "exp"} "LogitLink" {"link" "logistic"}
+       "HalfLogitLink" {"link" "logistic" "scale" 2.0} "MultinomialLogit" {"link" "softmax"}})
 
 
 (defn #^ (get list Feature) features [#^ Any model]
@@ -18,9 +19,8 @@
 (defn #^ Tree plain-tree [#^ Any fitted #^ np.ndarray values]
   "Return the tree of the estimator `fitted`, which casts its input to float32, with a row of `values` a node."
   (setv tree fitted.tree_)
-  (Tree #* (gfor field [tree.children-left tree.children-right tree.feature (float32-points tree.threshold)
-                        tree.missing-go-to-left]
-                 (.tolist field))
+  (Tree (.tolist tree.children-left) (.tolist tree.children-right) (.tolist tree.feature)
+        (.tolist (float32-points tree.threshold)) (.tolist tree.missing-go-to-left)
         (if (= (get values.shape 1) 1) (.tolist (.ravel values)) (list (map tuple (.tolist values))))))
 
 
@@ -77,10 +77,9 @@
 (defn #^ Tree histogram-tree [#^ Any predictor #^ np.ndarray columns]
   "Return the tree of `predictor`, whose features are these `columns` of the input."
   (setv nodes predictor.nodes)
-  (Tree #* (gfor field [(np.where (get nodes "is_leaf") -1 (.astype (get nodes "left") int)) (get nodes "right")
-                        (get columns (get nodes "feature_idx")) (get nodes "num_threshold")
-                        (get nodes "missing_go_to_left") (get nodes "value")]
-                 (.tolist field))
+  (Tree (.tolist (np.where (get nodes "is_leaf") -1 (.astype (get nodes "left") int))) (.tolist (get nodes "right"))
+        (.tolist (get columns (get nodes "feature_idx"))) (.tolist (get nodes "num_threshold"))
+        (.tolist (get nodes "missing_go_to_left")) (.tolist (get nodes "value"))
         (dfor i (.tolist (np.flatnonzero (get nodes "is_categorical")))
               i (set-bits (get predictor.raw-left-cat-bitsets (get nodes "bitset_idx" i))))))
 
