@@ -25,7 +25,9 @@
                    #(#* (cut view -1) (get episode.actions step) number step episode.result)))
   (when (not rows)
     (raise (QoError f"The player never had a move in {(len episodes) :,} episodes of {arena.name}.")))
-  (read-table (dict (zip (columns arena) (map list (zip #* rows))))))
+  (setv #^ Any table (read-table (dict (zip (columns arena) (map list (zip #* rows)))))
+        table.space arena.space)
+  table)
 
 
 (defn #^ (get list str) columns [#^ Arena arena]

@@ -16,7 +16,7 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.unifying [over]
-        quasiopt.trees.walks [map-leaves])
+        quasiopt.trees.walks [bare map-leaves])
 
 (setv MOST-SITUATIONS 20_000
       TIMES-ASKED 4)
@@ -115,7 +115,6 @@
                                      :if (is-not answer None)
                                      #(row answer)))
           places (dfor [i answer] (enumerate (dict.fromkeys given)) answer i)
-          self.tree (. (learn self.arena.space (get survey.codes (list rows))
-                              (Labels (list places) (np.array (lfor answer given (get places answer))))
-                              :random chancy :seed seed)
-                       root))))
+          labels (Labels (list places) (np.array (lfor answer given (get places answer))))
+          self.tree (bare (. (learn self.arena.space (get survey.codes (list rows)) labels :random chancy :seed seed)
+                             root)))))

@@ -4,7 +4,6 @@ Splicing strategies changes which situations arise, so credit and selection are 
 current combination. Each change must then win on deals that had no part in making it."
 
 (import collections.abc [Callable]
-        copy [copy]
         itertools [islice]
         typing [Any]
         numpy :as np
@@ -18,10 +17,9 @@ current combination. Each change must then win on deals that had no part in maki
         quasiopt.optimizing.play-rounds [Climb clear?]
         quasiopt.optimizing.play-sources [Sources]
         quasiopt.support.collector [uncollected]
-        quasiopt.support.errors [QoError listing]
+        quasiopt.support.errors [QoError]
         quasiopt.support.progress [task]
         quasiopt.trees.routing [route]
-        quasiopt.trees.spaces :as spaces
         quasiopt.trees.strategies [Strategy])
 
 (setv USUAL-BUDGET 100_000
@@ -93,36 +91,23 @@ current combination. Each change must then win on deals that had no part in maki
   (dfor name names name (float (/ (@ visits (lfor other names (= other name))) (.sum visits)))))
 
 
-(defn #^ Arena declared [#^ Arena arena #^ Any space]
-  "Return `arena` with the same variables as `space` declares them."
-  (setv given (spaces.space space)
-        other (copy arena))
-  (when (!= (set given.names) (set arena.space.names))
-    (raise (QoError f":space names {(listing given.names)}, but {arena.name} has {(listing arena.space.names)}.")))
-  (setv other.space (spaces.Space (gfor name arena.space.names (get given name))))
-  other)
-
-
 (defn #^ Strategy optimize-by-play [#^ Any players #^ Arena arena
                                     * #^ (| int None) [budget None] #^ int [seed 0] #^ (| int None) [jobs None]
-                                    #^ Any [space None] #^ Any [rules None] #^ str [name "best"]]
+                                    #^ str [name "best"]]
   "Return the combination of `players` that wins most in `arena`, found in at most `budget` episodes.
 
   Unless fresh deals show that it beats the best input, the result is that input. `jobs` processes
   share the episodes, and do not change the result."
-  (when (is-not rules None)
-    (raise (QoError "In an arena, fresh episodes decide each change, so there is no use for :rules.")))
   (setv named (named-players players)
-        game (if (is space None) (checked-arena arena) (declared (checked-arena arena) space))
-        seats (len game.seats)
+        seats (len (. (checked-arena arena) seats))
         total (whole "budget" (if (is budget None) USUAL-BUDGET budget) (* LEAST-DEALS seats (+ (len named) 1)))
-        ledger (Ledger game))
+        ledger (Ledger arena))
   (with [advance (task "Optimizing by play" total)
          _ (uncollected)]
-    (setv purse (Budget game total seed jobs advance)
+    (setv purse (Budget arena total seed jobs advance)
           [first slips] (opening purse named ledger)
-          sources (Sources game (lfor one (sorted named :key (fn [one] (- (sum (get first one)))))
-                                      (Model game one (get named one)))
+          sources (Sources arena (lfor one (sorted named :key (fn [one] (- (sum (get first one)))))
+                                       (Model arena one (get named one)))
                            ledger (np.random.default-rng (int seed)))
           climb (Climb purse sources named)
           combination climb.holder
@@ -133,9 +118,9 @@ current combination. Each change must then win on deals that had no part in maki
           gained (and (> (max (. margins [best.name] low) (- lead.mean (* SURE lead.error))) 0)
                       (all (gfor [one margin] (.items margins) (> (if (= one best.name) margin.high margin.mean) 0)))))
     (when (not gained)
-      (.study best (Survey game ledger sources.rng) 0)))
-  (Strategy name game.space (if gained (. (simplify combination :notes ["from"]) root) best.tree)
-            (PlayReport game.name gained best.name (winnings own seats) margins lead
+      (.study best (Survey arena ledger sources.rng) 0)))
+  (Strategy name arena.space (if gained (. (simplify combination :notes ["from"]) root) best.tree)
+            (PlayReport arena.name gained best.name (winnings own seats) margins lead
                         (| (dict.fromkeys named 0.0) (if gained (shares-taken combination ledger) {best.name 1.0}))
                         (dfor model sources.models model.name (.fidelity model views))
                         slips climb.rounds (// (len own) seats) purse.spent)))
