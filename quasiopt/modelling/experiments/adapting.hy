@@ -1,9 +1,10 @@
 "The design that evolves with its results (QO-3)."
 
-(import typing [NamedTuple]
+(import collections [deque]
+        typing [NamedTuple]
         numpy :as np
         quasiopt.modelling.experiments.checking [Check Examiner]
-        quasiopt.modelling.experiments.committees [disputed distilled rivals-if-rough]
+        quasiopt.modelling.experiments.committees [cramped? disputed distilled no-better? rival]
         quasiopt.modelling.experiments.doubts [Cells Queries Survey outposts]
         quasiopt.modelling.experiments.growing [upright]
         quasiopt.modelling.experiments.hypotheses [Hypothesis fit polished]
@@ -14,9 +15,14 @@
 (setv FIRST-DESIGN 32
       ;; A batch is this share of the answers so far, so that all the fitting costs a multiple of the last fit.
       GROWTH 0.04
-      LEAST-BATCH 8
+      LEAST-BATCH 6
       POOL-FOR-EACH-ANSWER 5
-      POOL-SIZES #(2000 30_000)
+      POOL-SIZES #(5000 30_000)
+      ;; A share of each batch goes where rival trees disagree, if this many answers show no small tree,
+      ;; or if this share of the recent answers inside hulls were surprises.
+      TIME-TO-FIND-A-TREE 450
+      CURVED 0.2
+      RECENT 60
       DISPUTED-SHARE 0.6
       ;; With no doubt left, each leaf is tried at this many corners, this many times over.
       CALM-CORNERS 4
@@ -42,6 +48,7 @@
           self.examiner examiner
           self.rng rng
           self.calm 0
+          self.surprises (deque [False] RECENT)
           #^ (get list Hypothesis) self.rivals []
           self.plenty (.draw laboratory (* 2 (pool-size subject.budget)) rng))
     (.ask subject (.balanced laboratory (max 0 (min FIRST-DESIGN (// (+ self.room 3) 4))) rng))
@@ -53,10 +60,14 @@
 
   (defn #^ None refit [self]
     "Bring the hypothesis and its rivals up to date with the answers."
+    (.extend self.surprises (.surprises self.hypothesis self.subject.codes self.subject.labels))
     (setv subject self.subject
           self.hypothesis (fit self.laboratory subject.codes subject.labels subject.responses self.rng self.hypothesis)
-          fresh (rivals-if-rough self.hypothesis self.laboratory self.rng)
-          self.rivals (and fresh (+ (cut self.rivals -3 None) fresh))))
+          curved (and (= (len self.surprises) RECENT) (> (np.mean self.surprises) CURVED))
+          cramped (and (> (len subject) TIME-TO-FIND-A-TREE) (cramped? self.hypothesis))
+          fresh (and (or curved cramped) (not (.smooth? subject.responses (len subject)))
+                     (rival self.hypothesis self.laboratory self.rng))
+          self.rivals (if (and fresh (or curved (no-better? self.hypothesis fresh))) [#* (cut self.rivals -3 None) fresh] [])))
 
   (defn #^ np.ndarray best-of [self #^ (get list Queries) offers #^ int count]
     "Return the `count` unasked queries of most worth. An illegal one gives way to the situation that it came from."
@@ -88,18 +99,19 @@
     (setv self.calm (if (len (.best-of self doubts (len pool))) 0 (+ self.calm 1)))
     (when self.calm
       (setv inside (Survey hypothesis cells laboratory (.permutation rng hypothesis.codes)))
-      (return (.best-of self (lfor _ (range CALM-CORNERS) (.corners inside rng)) self.room)))
-    (setv codes (np.concatenate [(.best-of self [#* doubts (.corners survey rng)] (- count argued))
+      (return (.best-of self (lfor _ (range CALM-CORNERS) (.corners inside 0 rng)) self.room)))
+    (setv codes (np.concatenate [(.best-of self [#* doubts (.corners survey (np.mean self.surprises) rng)] (- count argued))
                                  (disputed [hypothesis #* self.rivals] (cut pool (* 30 argued)) argued)
                                  (cut pool (* 2 count))]))
     (get codes (cut (.unasked self.subject codes) count)))
 
   (defn #^ tuple model [self]
     "Return the best tree that the answers so far give, and the counts of its demarcation points."
-    (when self.rivals
-      (return #((.tree (distilled self.hypothesis self.subject self.laboratory self.rng)) None)))
-    (setv self.hypothesis (polished self.laboratory self.hypothesis self.rng 2))
-    #((.tree self.hypothesis) (.closed (Cells self.hypothesis self.laboratory)))))
+    (setv [laboratory rng] #(self.laboratory self.rng)
+          best (polished laboratory self.hypothesis rng 2))
+    (if (and (cramped? best) (no-better? best (rival best laboratory rng)))
+        #((.tree (distilled best self.subject laboratory rng)) None)
+        #((.tree best) (.closed (Cells best laboratory))))))
 
 
 (defn #^ int pool-size [#^ int answers]

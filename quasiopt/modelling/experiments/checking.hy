@@ -52,8 +52,8 @@
           self.trials 0))
 
   (defn [property] #^ int reserve [self]
-    "How much of the budget is kept for the last check."
-    (min 2000 (// self.subject.budget 10)))
+    "How much of the budget is kept for the last check: a twentieth of a small one, rising to an eighth."
+    (min 2000 (max (min 20 (// self.subject.budget 5)) (// self.subject.budget 20) (// (- self.subject.budget 500) 8))))
 
   (defn #^ Check last [self #^ Node root]
     "Return the check of `root` with all that is left of the budget."

@@ -7,9 +7,9 @@
 
 (setv WILD-LUCK 2.0
       ;; A tree that has this many answers for each leaf explains them well enough.
-      ANSWERS-FOR-A-LEAF 9
+      ANSWERS-FOR-A-LEAF 8
       ;; Where there is a small tree to be found, clusters find one well under this share of a rival's size.
-      SIZE-BESIDE-A-RIVAL 0.7
+      SIZE-BESIDE-A-RIVAL 0.75
       RIVALS 8
       REFITS 4
       VOTES-FOR-EACH-ANSWER 8
@@ -21,14 +21,15 @@
   (fit laboratory hypothesis.codes hypothesis.labels hypothesis.responses rng :luck WILD-LUCK))
 
 
-(defn #^ (get list Hypothesis) rivals-if-rough [#^ Hypothesis hypothesis #^ Laboratory laboratory #^ np.random.Generator rng]
-  "Return a list of one rival if `hypothesis` has found no small tree of labels, or else an empty one."
+(defn #^ bool cramped? [#^ Hypothesis hypothesis]
+  "Tell whether `hypothesis`, of actions that can be voted on, has few answers in each leaf."
   (setv count (len hypothesis.labels))
-  (lfor _ [None]
-        :if (and (> (* ANSWERS-FOR-A-LEAF hypothesis.size) count 100) (not (.smooth? hypothesis.responses count)))
-        :setv other (rival hypothesis laboratory rng)
-        :if (> hypothesis.size (* SIZE-BESIDE-A-RIVAL other.size))
-        other))
+  (and (> (* ANSWERS-FOR-A-LEAF hypothesis.size) count 100) (not (.smooth? hypothesis.responses count))))
+
+
+(defn #^ bool no-better? [#^ Hypothesis hypothesis #^ Hypothesis other]
+  "Tell whether `hypothesis` is about as large as its rival `other`."
+  (> hypothesis.size (* SIZE-BESIDE-A-RIVAL other.size)))
 
 
 (defn #^ (get tuple #(np.ndarray np.ndarray)) voted [#^ (get list Hypothesis) committee #^ np.ndarray codes]

@@ -12,7 +12,9 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
 
 ;; The worth of trying a corner, beside that of a doubt as large as the leaf. It falls as answers gather there.
 (setv CORNER 0.3
-      CORNER-DECAY 1.5)
+      CORNER-DECAY 1.5
+      ;; Where answers keep falling inside the hulls of other answers, the boundaries are not flat, and corners gain.
+      SURPRISE 2.0)
 
 
 (defclass Queries [NamedTuple]
@@ -46,8 +48,8 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
     (setv ends (get sketch.reached hypothesis.latest)
           self.floor (get floor ends)
           self.ceiling (get ceiling ends)
-          self.low (np.where (< self.floor 0) (lfor v space v.low) (get sketch.above self.floor))
-          self.high (np.where (< self.ceiling 0) (lfor v space v.high) (get sketch.below self.ceiling))
+          self.low (np.where (< self.floor 0) laboratory.low (get sketch.above self.floor))
+          self.high (np.where (< self.ceiling 0) laboratory.high (get sketch.below self.ceiling))
           self.middle (np.full (len position) np.nan))
     (for [[i levels] (enumerate laboratory.levels)]
       (setv [splits] (.nonzero (& bounding (= position i) (> sketch.low 0)))
@@ -127,12 +129,13 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
                                          (np.where (get under rows) (get self.low rows) (get inside rows))))
              sizes (get self.pool rows)))
 
-  (defn #^ Queries corners [self #^ np.random.Generator rng]
-    "Return a random corner of each leaf that has a situation."
+  (defn #^ Queries corners [self #^ float surprise #^ np.random.Generator rng]
+    "Return a random corner of each leaf that has a situation. Lately a share `surprise` of such were wrong."
     (setv [rows sizes] (one-of-each self.leaves)
           upward (< (.random rng #((len rows) (len self.laboratory.space))) 0.5))
     (Queries (.moved self rows (np.where upward (get self.high rows) (get self.low rows)))
-             (/ (* CORNER sizes) (** (get self.hypothesis.hulls.size (get self.leaves rows)) CORNER-DECAY))
+             (* sizes (+ (/ CORNER (** (get self.hypothesis.hulls.size (get self.leaves rows)) CORNER-DECAY))
+                         (* SURPRISE (** surprise 2))))
              (get self.pool rows))))
 
 

@@ -77,6 +77,14 @@
     (.close? self.responses (np.minimum least (get self.hulls.least leaves))
              (np.maximum most (get self.hulls.most leaves))))
 
+  (defn #^ np.ndarray surprises [self #^ np.ndarray codes #^ np.ndarray labels]
+    "Return, for each answer after its own that falls in the hull of a leaf, whether it goes against that leaf."
+    (setv later (cut codes (len self.labels) None)
+          profiles (get self.responses.profiles (cut labels (len self.labels) None))
+          leaves (.route self later)
+          outside (.any (| (< later (get self.hulls.low leaves)) (> later (get self.hulls.high leaves))) 1))
+    (bnot (get (.admits self leaves profiles profiles) (bnot outside))))
+
   (defn #^ Node tree [self]
     "Return the hypothesis as splits and leaves."
     (setv sketch self.sketch

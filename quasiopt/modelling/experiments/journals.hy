@@ -50,7 +50,8 @@
       (except [error OSError]
         (raise (QoError f"Cannot write {path}: {error.strerror}.") :from None)))
     (when (not (.endswith text "\n"))
-      (.write self.file (if text "\n" (+ HEADING "\n")))))
+      (.write self.file (if text "\n" (+ HEADING "\n"))))
+    None)
 
   (defn #^ None read [self #^ int number #^ str line]
     "Take in one line. One that a crash cut short holds no answer, so its situation is asked again."

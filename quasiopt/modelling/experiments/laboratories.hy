@@ -79,7 +79,9 @@
 
 
 (defclass Laboratory []
-  "The situations of `space` that can be put to a black box, and the user's distribution over them."
+  "The situations of `space` that can be put to a black box, and the user's distribution over them.
+
+  `low` and `high` bound each variable's codes in the situations that occur."
 
   (defn #^ None __init__ [self #^ Space space #^ Any resolution #^ int steps
                           #^ (| Callable None) [legal None] #^ Any [situations None]]
@@ -90,12 +92,17 @@
           self.levels (lfor v space (Levels v (.get given v.name) steps))
           self.size (prod (gfor levels self.levels (+ levels.count (is-not levels.variable.missing None))))
           self.legal legal
+          self.low (np.array (lfor v space v.low) float)
+          self.high (np.array (lfor v space v.high) float)
           #^ (| np.ndarray None) self.rows None)
     (when (is-not situations None)
       (import quasiopt.tables.coding [encode])
       (setv self.rows (.lawful self (encode situations space)))
       (when (not (len self.rows))
-        (raise (QoError f"The table of situations has no {(if legal "legal " "")}rows.")))))
+        (raise (QoError f"The table of situations has no {(if legal "legal " "")}rows.")))
+      (setv seen (.any (np.isfinite self.rows) 0)
+            self.low (np.where seen (np.fmin.reduce self.rows) self.low)
+            self.high (np.where seen (np.fmax.reduce self.rows) self.high))))
 
   (defn #^ np.ndarray allows [self #^ np.ndarray codes]
     "Return which rows of `codes` are legal."

@@ -1,8 +1,11 @@
 "The one place where a black box is called: within the budget, in batches, in parallel and on record."
 
 (import collections.abc [Callable Iterable Iterator Mapping]
+        contextlib [contextmanager]
         functools [partial]
         inspect
+        itertools [starmap]
+        math [ceil]
         sys
         typing [Any NamedTuple]
         numpy :as np
@@ -43,50 +46,59 @@
       function))
 
 
+(defclass Failure [NamedTuple]
+  "What went wrong in a call. The `error` stays behind in a worker, as not every exception survives the trip."
+  #^ str text
+  #^ (| Exception None) error
+
+  (defn #^ tuple __reduce__ [self]
+    #(Failure #(self.text None))))
+
+
 (defn #^ (get tuple #(int Any)) attempt [#^ Callable function #^ bool batched #^ int start #^ list situations]
-  "Return `start` with the list of actions in `situations`, or with the exception that came instead."
+  "Return `start` with the list of actions in `situations`, or with the failure that came instead."
   (try
     (setv copies (lfor situation situations (dict situation))
           answers (if batched (function copies) [(function #* copies)]))
-    (when (or (isinstance answers #(str Mapping)) (not (isinstance answers Iterable)))
+    (when (and batched (or (isinstance answers #(str Mapping)) (not (isinstance answers Iterable))))
       (raise (QoError f"With :batch it must return a list of actions, not {answers !r :.60}.")))
     (setv actions (lfor answer answers (as-action answer)))
     (when (!= (len actions) (len situations))
       (raise (QoError f"It gave {(len actions)} actions for {(len situations)} situations.")))
     #(start actions)
     (except [error Exception]
-      #(start error))))
+      #(start (Failure (+ f"The black box failed in {(if (> (len situations) 1) "the batch that starts with " "")}"
+                          f"the situation {(get situations 0) !r}: "
+                          (if (isinstance error QoError) (str error) f"{(. (type error) __name__)}: {error}"))
+                       error)))))
 
 
-(defn #^ bool parallel? [#^ (| int None) workers]
-  "Tell whether `workers`, or a joblib configuration in force, asks for more than this process."
-  (if (is workers None)
-      (and (in "joblib" sys.modules) (> (hy.I.joblib.effective-n-jobs None) 1))
-      (!= workers 1)))
-
-
-(defn #^ Iterator outcomes [#^ Calling calling #^ list situations #^ list failures]
+(defn #^ Iterator outcomes [#^ Calling calling #^ list situations #^ dict failures]
   "Yield the outcome of each `attempt` as it ends. Once there are `failures`, no other starts."
-  (setv spread (parallel? calling.workers)
-        workers (if spread (hy.I.joblib.effective-n-jobs calling.workers) 1)
-        size (max 1 (min calling.batch (- (// (- (len situations)) workers))))
+  ;; Only a program that has loaded joblib can have configured it.
+  (setv workers (if (or (= calling.workers 1) (and (is calling.workers None) (not-in "joblib" sys.modules)))
+                    1
+                    (hy.I.joblib.effective-n-jobs calling.workers))
+        size (max 1 (min calling.batch (ceil (/ (len situations) workers))))
         calls (gfor start (range 0 (len situations) size)
                     :if (not failures)
                     #(calling.function (bool calling.batch) start (cut situations start (+ start size)))))
-  (if spread
-      (do (import joblib [Parallel delayed])
-          ;; With a journal no answer may wait in a worker for the others of its batch.
-          ((Parallel :n-jobs calling.workers :return-as "generator_unordered"
-                     :batch-size (if calling.journal 1 "auto"))
-            (gfor call calls ((delayed attempt) #* call))))
-      (gfor call calls (attempt #* call))))
+  (if (and situations (> workers 1))
+      (with [(worker-interpreter)]
+        (import joblib [Parallel delayed])
+        ;; With a journal, no answer may wait in a worker for the others of its batch.
+        (yield :from ((Parallel calling.workers :return-as "generator_unordered" :batch-size (if calling.journal 1 "auto"))
+                       (gfor call calls ((delayed attempt) #* call)))))
+      (yield :from (starmap attempt calls))))
 
 
-(defn #^ QoError failure [#^ Calling calling #^ list situations #^ Exception error]
-  "Return the error that names where the black box failed: in the first of `situations`, or its batch."
-  (QoError (+ "The black box failed in " (if calling.batch "the batch that starts with " "")
-              f"the situation {(get situations 0) !r}: "
-              (if (isinstance error QoError) (str error) f"{(. (type error) __name__)}: {error}"))))
+(defn [contextmanager] #^ (get Iterator None) worker-interpreter []
+  "Let joblib start workers under the hy command, which puts itself in place of the interpreter."
+  (setv launcher sys.executable
+        sys.executable (getattr hy "sys_executable" launcher))
+  (try
+    (yield)
+    (finally (setv sys.executable launcher))))
 
 
 (defn #^ list keys-of [#^ np.ndarray codes]
@@ -150,12 +162,12 @@
           found (lfor situation situations (if journal (.recall journal situation) []))
           open (lfor [i answer] (enumerate found) :if (not answer) i)
           asked (lfor i open (get situations i))
-          #^ list failures [])
+          #^ dict failures {})
     (+= self.recalled (- (len found) (len open)))
     (self.advance (- (len found) (len open)))
     (for [[start actions] (outcomes self.calling asked failures)]
-      (when (isinstance actions Exception)
-        (.append failures #(start actions))
+      (when (isinstance actions Failure)
+        (setv (get failures start) actions)
         (continue))
       (for [[i action] (enumerate actions start)]
         (.append (get found (get open i)) action)
@@ -163,6 +175,6 @@
           (.record journal (get asked i) action)))
       (self.advance (len actions)))
     (when failures
-      (setv [start error] (min failures :key (fn [pair] (get pair 0))))
-      (raise (failure self.calling (cut asked start None) error) :from error))
+      (setv first (get failures (min failures)))
+      (raise (QoError first.text) :from first.error))
     (lfor [action] found action)))
