@@ -2,7 +2,6 @@
 
 (import collections.abc [Sequence]
         dataclasses [dataclass]
-        pathlib [Path]
         typing [Any]
         numpy :as np
         quasiopt.support.errors [QoError listing]
@@ -98,7 +97,7 @@
                    (learn-permitted domain codes actions weighing)
                    (learn domain codes actions weighing :average averaged :random random :unseen unseen
                           :max-leaves max-leaves :seed seed))
-        model (Strategy (or name (get (.split (. (Path log.source) name) ".") 0) "observed") domain learnt.root))
+        model (Strategy (or name log.stem "observed") domain learnt.root))
   (Strategy model.name domain model.root
             (Observation (len codes) (pathway-count model.root) allowed learnt.pruned learnt.agreement
                          (if (or averaged (is learnt.error None)) None (- 1 learnt.error))

@@ -11,7 +11,9 @@
         quasiopt.tables.columns [Column Table first-rows]
         quasiopt.tables.reading [read-table])
 
-(setv MOST-NUMBERED-NAMES 20)
+(setv MOST-NUMBERED-NAMES 20
+      LARGEST (np.nextafter 1.7e308 0)
+      FOLD 64)
 
 
 (defn #^ Space infer-space [#^ Any source #^ (| Iterable None) [names None] * #^ Iterable [without #()]]
@@ -78,37 +80,64 @@
 (defn #^ np.ndarray encode [#^ Any source #^ Space space]
   "Return the coded rows of a table, or of a 2-D array in the order of `space`. Other columns are ignored.
 
-  A value outside the space is an error that names its row. The result may be the array given: do not change it."
-  (setv table (read-table source space.names)
-        codes (np.empty #(table.size (len space))))
-  (for [[i v] (enumerate space)]
-    (setv (get codes #((slice None) i)) (encode-column table v)))
-  codes)
+  A value outside the space is an error that names its row. The result may share memory with the array given."
+  (setv coder (Coder source space))
+  (.codes coder (slice 0 coder.table.size)))
 
 
 (defn #^ np.ndarray encode-column [#^ Table table #^ Variable v]
-  "Return the codes of the column of `v`."
-  (setv column (.column table v.name))
-  (if (and column.numeric (not v.values))
-      (do (when (not (all-within? v column.array))
-            (setv row (int (np.argmin (within v column.array))))
-            (code-at table row v (.item (get column.array row))))
-          column.array)
-      (label-codes table v)))
+  "Return the checked codes of the column of `v`."
+  (.ravel (encode table (Space [v]))))
 
 
-(defn #^ np.ndarray within [#^ Variable v #^ np.ndarray cells]
-  "Return which of the numbers `cells` are values of `v`."
-  (setv exact (.astype cells float :copy False)
-        inside (if v.unbounded (< (np.abs exact) 1.7e308) (& (>= exact v.low) (<= exact v.high))))
-  (when (= v.kind "int")
-    (&= inside (= (np.floor exact) exact)))
-  (if (is v.missing None) inside (| inside (np.isnan exact))))
+(defclass Coder []
+  "Gives the codes of a table a block at a time, so that numbers are checked while they are in the cache."
 
+  (defn #^ None __init__ [self #^ Any source #^ Space space]
+    (setv self.table (read-table source space.names)
+          self.space space
+          raw (lfor v space :setv column (.column self.table v.name) (if (and column.numeric (not v.values)) column.array None))
+          self.columns (lfor [v cells] (zip space raw) (if (is cells None) (label-codes self.table v) cells))
+          self.matrix (when (and (is (type source) np.ndarray) (= source.ndim 2) (all (gfor cells raw (is-not cells None))))
+                        source)
+          self.lows (np.array (lfor v space (if v.unbounded (- LARGEST) v.low)) float)
+          self.highs (np.array (lfor v space (if v.unbounded LARGEST v.high)) float)
+          self.optional (np.array (lfor v space (is-not v.missing None)) bool)
+          self.whole (np.array (lfor [v cells] (zip space raw)
+                                     (and (= v.kind "int") (is-not cells None) (= cells.dtype.kind "f")))
+                               bool)))
 
-(defn #^ bool all-within? [#^ Variable v #^ np.ndarray cells]
-  "Tell whether all the numbers `cells` are values of `v`."
-  (bool (.all (within v cells))))
+  (defn #^ np.ndarray codes [self #^ slice block]
+    "Return the checked codes of the rows `block`."
+    (if (is self.matrix None)
+        (do (setv codes (np.empty #((- block.stop block.start) (len self.columns))))
+            (for [[i column] (enumerate self.columns)]
+              (setv (get codes.T i) (get column block))))
+        (setv codes (np.ascontiguousarray (get self.matrix block) float)))
+    (when (not (.plainly-within? self codes))
+      (for [[row i] (.tolist (cut (np.argwhere (bnot (.within self codes))) 1))]
+        (code-at self.table (+ block.start row) (get self.space i) (.item (get self.columns i) (+ block.start row)))))
+    codes)
+
+  (defn #^ np.ndarray within [self #^ np.ndarray codes]
+    "Return which of `codes` stand for values of their variables."
+    (| (& (>= codes self.lows) (<= codes self.highs) (| (bnot self.whole) (= (np.floor codes) codes)))
+       (& (np.isnan codes) self.optional)))
+
+  (defn #^ bool plainly-within? [self #^ np.ndarray codes]
+    "Tell quickly, from the extremes of each column, that all of many `codes` are `within`. False is no verdict."
+    (setv count (- (len codes) (% (len codes) FOLD)))
+    (when (not (and count codes.size))
+      (return False))
+    ;; numpy reduces long rows far faster than short ones.
+    (setv folded (.reshape (cut codes count) -1 (* FOLD (len self.columns)))
+          ends (np.array [(.min folded :axis 0) (.max folded :axis 0)]))
+    (when (.any (np.isnan ends))
+      (when (not (.all (.within self (.reshape ends (* 2 FOLD) -1))))
+        (return False))
+      (setv ends (np.array [(np.fmin.reduce folded) (np.fmax.reduce folded)])))
+    (bool (and (.all (.within self (np.vstack [(.reshape ends (* 2 FOLD) -1) (cut codes count None)])))
+               (or (not (.any self.whole)) (not (.any (get (> codes (np.floor codes)) #(... self.whole)))))))))
 
 
 (defn #^ float code-at [#^ Table table #^ int row #^ Variable v #^ Any value]

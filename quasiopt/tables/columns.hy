@@ -4,6 +4,7 @@
         datetime [date time timedelta]
         decimal [Decimal]
         functools [cached-property]
+        pathlib [Path]
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.support.errors [QoError listing suggestion]
@@ -126,11 +127,13 @@
 (defclass Table [Mapping]
   "A mapping from column name to array. A name matches in any case and spacing. Make one with `read-table`.
 
-  `size` is the number of rows. `notes` tell what reading set aside."
+  `size` is the number of rows. `notes` tell what reading set aside. `separator` is that of its file."
 
-  (defn #^ None __init__ [self #^ (get dict #(str Column)) columns #^ str [source ""] #^ Iterable [notes #()]]
+  (defn #^ None __init__ [self #^ (get dict #(str Column)) columns #^ str [source ""] #^ Iterable [notes #()]
+                          #^ str [separator ""]]
     (setv self.columns columns
           self.source source
+          self.separator separator
           self.notes (tuple notes)
           self.size (max (map len (.values columns)) :default 0))
     (for [[name column] (.items columns)]
@@ -143,6 +146,10 @@
   (defn #^ np.ndarray __getitem__ [self #^ str name] (. self (column name) array))
   (defn #^ Any get [self #^ str name #^ Any [default None]] (if (in name self) (get self name) default))
   (defn #^ str __repr__ [self] f"<table of {self.size :,} rows: {(listing self 20)}>")
+
+  (defn [property] #^ str stem [self]
+    "The name of the table's file without its suffixes, if it has one."
+    (get (.split (. (Path self.source) name) ".") 0))
 
   (defn #^ (get list str) matches [self #^ Any name]
     "Return the columns that `name` could mean."

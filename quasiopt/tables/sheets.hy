@@ -40,13 +40,14 @@
       (when (and (not (or column.numeric self.layout.text)) (<= (len column.labels.values) MOST-COMPARED-VALUES))
         (match (twins column.labels.values)
           [one other] (.append self.notes f"In column {name !r}, {one !r} and {other !r} count as different values."))))
-    (Table columns self.source self.notes))
+    (Table columns self.source self.notes self.separator))
 
   (defn #^ (get list str) take-header [self]
     "Remove the header and any title above it, and return the header's cells."
     (setv found (.execute self.db f"select rowid, * from cells where not ({self.blank}) order by rowid limit ?"
                           [(+ (or self.layout.skip 0) MOST-TITLE-ROWS)])
-          top (dfor [place #* cells] (.fetchall found) place (lfor cell cells (tidy (or cell ""))))
+          top (dfor [place #* cells] (.fetchall found)
+                    place (lfor cell cells ((if self.layout.text str.strip tidy) (or cell ""))))
           rows (list (.values top))
           skip (if (is self.layout.skip None) (title-rows rows) self.layout.skip))
     (when (>= skip (len rows))
@@ -61,7 +62,7 @@
 
   (defn #^ None check-header [self #^ (get list str) header]
     "Refuse a `header` that is a row of data, or was not divided as its writer meant."
-    (when (and (= self.separator ",") (not self.layout.separator) (any (gfor name header (in ";" name))))
+    (when (and (= self.separator ",") (not self.layout.separator) (any (gfor name header (and (in ";" name) (not (.startswith name "("))))))
       (raise (QoError (+ f"{self.source} could be divided at its commas or at its semicolons. "
                          "Name the separator, as in (read-table path :separator \";\")."))))
     (setv numerals (lfor name header :if (is-not (number name) None) name))
@@ -146,7 +147,7 @@
 
 (defn #^ Column spelt-column [#^ Labels labels #^ str points #^ bool keep-text]
   "Return the column that the texts in `labels` spell: all numbers, all true and false, or else text."
-  (setv texts (lfor text labels.values (or (tidy text) None)))
+  (setv texts (lfor text labels.values (or ((if keep-text str.strip tidy) text) None)))
   (try
     (setv found (if keep-text None (numbers texts points)))
     (except [error QoError]

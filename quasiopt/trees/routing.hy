@@ -1,11 +1,14 @@
 "Sending many coded rows down a tree at once."
 
-(import concurrent.futures [ThreadPoolExecutor]
+(import collections.abc [Callable]
+        concurrent.futures [ThreadPoolExecutor]
+        functools [cached-property]
         os
+        sys
         typing [Any]
         numpy :as np
         quasiopt.support.kernels [compiled]
-        quasiopt.trees.actions [likeliest]
+        quasiopt.trees.actions [UNDEFINED likeliest]
         quasiopt.trees.deciding [steps]
         quasiopt.trees.nodes [Ensemble Leaf Node leaf]
         quasiopt.trees.spaces [Space]
@@ -14,11 +17,12 @@
         quasiopt.trees.walks [postorder])
 
 (setv TEST (np.dtype [#("point" np.float64) #("column" np.uint32) #("low" np.uint32)] :align True)
-      LANES 16
+      ;; The kernel walks this many rows together.
+      LANES 256
       ;; Below this many rows in all, loading the compiled kernel costs more than it saves.
       ROWS-WORTH-COMPILING 500_000
       ROWS-WORTH-A-THREAD 100_000
-      ;; An ensemble's members all see one block of rows before the next is read.
+      ;; A block of rows is checked and routed, by all the members of an ensemble, before the next is read.
       ROWS-IN-CACHE 16_384)
 
 
@@ -59,11 +63,24 @@
 
   (defn #^ np.ndarray route [self #^ np.ndarray codes]
     "Return the place in `leaves` that each row of `codes` reaches."
-    (+= self.rows-seen (len codes))
-    (cond
-      (= (len self.leaves) 1) (np.zeros (len codes) np.int32)
-      (< self.rows-seen ROWS-WORTH-COMPILING) (.route-by-levels self codes)
-      True (.route-compiled self (np.ascontiguousarray codes np.float64))))
+    (.take-by-leaf self None (len codes) codes.__getitem__))
+
+  (defn #^ np.ndarray take-by-leaf [self #^ (| np.ndarray None) values #^ int size #^ Callable fetch]
+    "Return for each of `size` rows its leaf's item of `values`, or its place. `(fetch slice)` gives coded rows."
+    (+= self.rows-seen size)
+    (setv out (np.empty size (if (is values None) np.int32 values.dtype))
+          kernel (when (>= self.rows-seen (if (in "numba" sys.modules) ROWS-IN-CACHE ROWS-WORTH-COMPILING))
+                   (compiled route-in-lanes)))
+    (defn #^ None route-block [#^ slice block]
+      (setv codes (np.ascontiguousarray (fetch block) np.float64)
+            places (np.zeros (len codes) np.intp))
+      (cond
+        (= (len self.leaves) 1) None
+        kernel (kernel self.tests self.ends (.ravel codes) (get codes.shape 1) places)
+        True (setv places (.route-by-levels self codes)))
+      (setv (get out block) (if (is values None) places (.take values places))))
+    (in-blocks route-block size)
+    out)
 
   (defn #^ np.ndarray route-by-levels [self #^ np.ndarray codes]
     "Move all the rows that are not yet at a leaf one test down, until none is left."
@@ -74,38 +91,52 @@
             after (+ (get tests "low") (> (get codes #(rows (get tests "column"))) (get tests "point")))
             (get at rows) after
             rows (get rows (< (get self.ends after) 0))))
-    (get self.ends at))
-
-  (defn #^ np.ndarray route-compiled [self #^ np.ndarray codes]
-    "Run the kernel, on several cores if there are rows enough."
-    (setv out (np.empty (len codes) np.int32)
-          parts (max 1 (min (or (os.cpu-count) 1) (// (len codes) ROWS-WORTH-A-THREAD)))
-          kernel (compiled route-in-lanes))
-    (if (= parts 1)
-        (kernel self.tests self.ends codes out)
-        (with [pool (ThreadPoolExecutor parts)]
-          (list (.map pool (fn [rows found] (kernel self.tests self.ends rows found))
-                      (np.array-split codes parts) (np.array-split out parts)))))
-    out))
+    (get self.ends at)))
 
 
-(defn #^ None route-in-lanes [#^ np.ndarray tests #^ np.ndarray ends #^ np.ndarray codes #^ np.ndarray out]
-  "Walk `LANES` rows together without branching, so that the processor overlaps their loads."
-  (setv at (np.zeros LANES np.uint32))
-  (for [start (range 0 (len codes) LANES)]
-    (setv lanes (min LANES (- (len codes) start))
-          (cut at) 0
-          moving True)
+(defn #^ None in-blocks [#^ Callable work #^ int size]
+  "Call `work` on slices that cover `size` rows, on several cores if there are rows enough."
+  (setv cores (if (hasattr os "sched_getaffinity") (len (os.sched-getaffinity 0)) (or (os.cpu-count) 1))
+        threads (min cores (// size ROWS-WORTH-A-THREAD))
+        blocks (gfor start (range 0 size ROWS-IN-CACHE) (slice start (min size (+ start ROWS-IN-CACHE)))))
+  (if (> threads 1)
+      (with [pool (ThreadPoolExecutor threads)]
+        (list (.map pool work blocks)))
+      (list (map work blocks)))
+  None)
+
+
+(defn #^ None route-in-lanes [#^ np.ndarray tests #^ np.ndarray ends #^ np.ndarray cells #^ int width #^ np.ndarray out]
+  "Walk `LANES` rows of `cells` together without branching, so that the processor overlaps their loads.
+
+  Each pass takes the rows that are still moving two tests down, and closes their ranks."
+  (setv at (np.zeros LANES np.uint32)
+        lanes (np.zeros LANES np.uint32)
+        found (np.zeros LANES np.uint32)
+        stride (np.uint64 width))
+  (for [start (range 0 (len out) LANES)]
+    (setv size (min LANES (- (len out) start))
+          block (cut cells (* start width) None)
+          moving (np.uint64 size))
+    (for [lane (range size)]
+      (setv (get at lane) 0
+            (get lanes lane) lane))
     (while moving
-      (setv moving False)
-      (for [lane (range lanes)]
-        (setv here (get at lane)
+      (setv kept (np.uint64 0))
+      (for [i (range moving)]
+        (setv lane (get lanes i)
+              row (* stride lane)
+              test (get tests (get at i))
+              here (+ test.low (np.uint32 (> (get block (+ row test.column)) test.point)))
               test (get tests here)
-              after (+ test.low (np.uint32 (> (get codes #((np.uint64 (+ start lane)) test.column)) test.point)))
-              (get at lane) after)
-        (|= moving (!= after here))))
-    (for [lane (range lanes)]
-      (setv (get out (+ start lane)) (get ends (get at lane))))))
+              after (+ test.low (np.uint32 (> (get block (+ row test.column)) test.point)))
+              (get found lane) after
+              (get at kept) after
+              (get lanes kept) lane)
+        (+= kept (np.uint64 (!= after here))))
+      (setv moving kept))
+    (for [lane (range size)]
+      (setv (get out (+ start lane)) (get ends (get found lane))))))
 
 
 (defclass Router []
@@ -137,11 +168,19 @@
           order (dfor [i node] (enumerate (dict.fromkeys nodes)) node i))
     #((list order) (.take (np.array (lfor node nodes (get order node)) np.intp) places)))
 
-  (defn #^ np.ndarray decide [self #^ np.ndarray codes]
-    "Return the likeliest action for each row."
-    (setv [actions places] (if self.tally
-                               (.combined self codes)
-                               #((get self.actions 0) (.route (get self.trees 0) codes))))
+  (defn [cached-property] #^ bool partial [self]
+    "Whether some leaf has no action."
+    (any (gfor actions self.actions action actions (is (likeliest action) UNDEFINED))))
+
+  (defn [cached-property] #^ np.ndarray likeliest [self]
+    "The likeliest action at each leaf of a lone tree."
+    (action-array (list (map likeliest (get self.actions 0)))))
+
+  (defn #^ np.ndarray decide [self #^ int size #^ Callable fetch]
+    "Return the likeliest action for each of `size` rows, whose codes `(fetch slice)` gives."
+    (when (not self.tally)
+      (return (.take-by-leaf (get self.trees 0) self.likeliest size fetch)))
+    (setv [actions places] (.combined self (fetch (slice 0 size))))
     (.take (if (isinstance actions np.ndarray) actions (action-array (list (map likeliest actions)))) places)))
 
 
@@ -162,4 +201,4 @@
 
 (defn #^ Any decide-codes [#^ Strategy strategy #^ np.ndarray codes]
   "Return the array of the likeliest action, which may be UNDEFINED, for each row of `codes`."
-  (strategy.decider.router.decide codes))
+  (strategy.decider.router.decide (len codes) codes.__getitem__))

@@ -3,9 +3,10 @@
 (import collections.abc [Callable]
         numpy :as np
         quasiopt.support.limits [Meter]
-        quasiopt.trees.nodes [Node Split reduced-split]
+        quasiopt.trees.flattening [flat-split]
+        quasiopt.trees.nodes [Node]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Box Span interval meet narrowed]
+        quasiopt.trees.spans [MISSING-BIT Box Span interval narrowed]
         quasiopt.trees.variables [Variable]
         quasiopt.modelling.logs.growing [Grown])
 
@@ -34,16 +35,6 @@
                                 (if (= code code) (<< 2 (int code)) MISSING-BIT)))
                 spans [(Span 0 0 bits) (Span 0 0 (- open.bits bits))])
           (if larger spans (cut spans None None -1)))))
-
-
-(defn #^ Node flat-split [#^ Variable v #^ list branches]
-  "Return the split with these `branches`, where a child that splits `v` again gives its own."
-  (setv flat (lfor [span child] branches
-                   [inner below] (if (and (isinstance child Split) (is child.variable v)) (.branches child) [#(span child)])
-                   :setv part (meet span inner)
-                   :if part
-                   #(part below)))
-  (reduced-split v (sorted flat :key (fn [branch] #((= (get branch 0) ONLY-MISSING) (. branch [0] high))))))
 
 
 (defn #^ Node as-tree [#^ Grown grown #^ Space space #^ np.ndarray codes

@@ -1,11 +1,11 @@
 "The parts of a leaf that its rows never reached, where that is more than chance."
 
 (import numpy :as np
+        quasiopt.trees.flattening [flat-split]
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT Box Span interval]
-        quasiopt.trees.variables [Variable]
-        quasiopt.modelling.logs.building [flat-split])
+        quasiopt.trees.variables [Variable])
 
 ;; A stretch is unseen if it is this share of its leaf, and would have held twice `NEIGHBOURS`
 ;; rows at the density beside it. A thin tail, or the step of a grid, is therefore not.

@@ -5,12 +5,12 @@
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.trees.actions [UNDEFINED Mix action-order mix shares tagged]
+        quasiopt.trees.flattening [flat-split]
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box Span interval meet]
         quasiopt.trees.variables [Variable]
         quasiopt.formulas.regions [region-of-boxes]
-        quasiopt.modelling.logs.building [flat-split]
         quasiopt.modelling.snapshots.matching [Site respanned]
         quasiopt.modelling.snapshots.trends [DRIFTS OSCILLATES SETTLES Trend trend])
 
