@@ -12,7 +12,8 @@
   (cond
     (all (gfor end [lowest highest] (and (isinstance end Real) (not (isinstance end bool))))) (- highest lowest)
     (all (gfor one responses (and (isinstance one tuple) (= (len one) (len lowest)))))
-      (max (gfor parts (zip #* responses) :if (> (len (set parts)) 1) (width (sorted parts :key sort-key))) :default 0)
+      (max (gfor parts (zip #* responses) :if (> (len (set parts)) 1) (width (sorted parts :key sort-key)))
+           :default 0)
     True inf))
 
 (defn sort-key [part]

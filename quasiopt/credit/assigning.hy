@@ -8,9 +8,9 @@
         quasiopt.credit.credits [Credit]
         quasiopt.credit.evidence [held-out]
         quasiopt.credit.exact [exact-credit]
+        quasiopt.credit.outcomes [as-names describes? read-outcomes widened]
         quasiopt.credit.sampled [sampled-credit]
-        quasiopt.credit.surveys [Audit Survey as-audit as-names audit-leaves consult describes? listable?
-                                 read-outcomes weighted-ledger widened]
+        quasiopt.credit.surveys [Audit Survey as-audit audit-leaves consult listable? weighted-ledger]
         quasiopt.credit.wishes [Wishes wished]
         quasiopt.merging.critics [Critic Population goal-weights]
         quasiopt.support.errors [QoError]
@@ -115,7 +115,8 @@
   "Return what to call the subject in a report."
   (cond
     (isinstance player Strategy) player.name
-    (is-not player None) (let [name (getattr player "__name__" "_")] (if (in (get name 0) "_<") "strategy" (hy.unmangle name)))
+    (is-not player None) (let [name (getattr player "__name__" "_")]
+                           (if (in (get name 0) "_<") "strategy" (hy.unmangle name)))
     table.source (. (Path table.source) name)
     True (.join ", " found.goals)))
 

@@ -120,7 +120,8 @@
         (float (- #* (.weigh critic (np.array (lfor action actions (.ask critic (dict situation) action))))))))
   (when (< critic.budget 2)
     (raise (QoError "A contrast needs a budget of at least 2 calls.")))
-  (setv found (consult both (Critic difference (if (< critic.budget Inf) (// critic.budget 2) None)) population None rng))
+  (setv found (consult both (Critic difference (if (< critic.budget Inf) (// critic.budget 2) None))
+                       population None rng))
   (._replace found :source f"{critic.calls :,} calls of the critic"))
 
 

@@ -12,6 +12,8 @@
       CENTRAL [0.3 0.7]
       ;; It stays on a demarcation point of the tree unless that is this many times less likely than the best place.
       ODDS-TO-MOVE 50
+      ;; Where more of them than this would do, they are too dense to tell anything.
+      MOST-RIVAL-POINTS 2
       ;; An edge is soft if a place twice this many rows from the best is within this many standard errors
       ;; of it, as where quality changes smoothly. Any place as good as that will then do.
       SOFT-ROWS 40
@@ -64,10 +66,12 @@
           :if (and (<= 0 gap) (< gap (len loss)) (get wanted gap))
           #((get loss gap) point)))
   (setv [low high] (.tolist (get values [first (+ last 1)])))
-  (match #((among known likely) (among (roundings variable low high) fits))
-    [[] []] (.point variable low)
-    [[] [[_ roundest] #* _rest]] roundest
-    [kept _] (get (min kept) 1)))
+  (setv kept (among known likely)
+        rounded (among (roundings variable low high) fits))
+  (cond
+    (<= 1 (len kept) MOST-RIVAL-POINTS) (get (min kept) 1)
+    rounded (get rounded 0 1)
+    True (.point variable low)))
 
 
 (defn #^ list roundings [#^ Variable variable #^ float low #^ float high]

@@ -70,7 +70,8 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
   found)
 
 
-(defn #^ np.ndarray foretold [#^ Space space #^ np.ndarray codes #^ int action #^ np.ndarray target #^ np.ndarray episodes]
+(defn #^ np.ndarray foretold [#^ Space space #^ np.ndarray codes #^ int action #^ np.ndarray target
+                              #^ np.ndarray episodes]
   "Return what each row's situation foretells of `target`, without the variable at the position `action`."
   (outlook (Space (gfor [i variable] (enumerate space) :if (!= i action) variable)) (np.delete codes action 1)
            (.astype target float) episodes))
@@ -111,7 +112,8 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
     (return #(evidence
               (tested suggested (fn [one rows risk]
                                   (beyond? evidence rows one.side (Bounds (- mean slack) (+ mean slack) False) risk)))
-              #(f"{(if (is action None) "No :action is given" "Like situations meet the same action")}, {TURNING-POINTS}"))))
+              #((+ (if (is action None) "No :action is given, " "Like situations meet the same action, ")
+                   TURNING-POINTS)))))
   (setv choices (lfor one suggested
                       :if (!= (get one.box action) (get space.whole action))
                       (where-tried evidence one action)))
@@ -119,7 +121,7 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
     (tested (with-mirrors evidence choices action)
             (fn [one rows risk] (outdone? evidence one rows action slack risk)))
     (if (> habit 0.05)
-        #(f"No other action was tried in situations like those of {habit :.0%} of decisions, so those cannot be judged.")
+        #(f"No other action was tried in situations like those of {habit :.0%} of decisions, which go unjudged.")
         #())))
 
 
@@ -136,7 +138,8 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
   (cond
     (not (len present)) whole
     (not variable.ordered) (Span 0 0 (| missing (sum (gfor code (.tolist (np.unique present)) (<< 2 (int code))))))
-    True (Span (if (> (.mean (< wider (.min present))) UNTRIED) (.point variable (.below variable (.min present))) whole.low)
+    True (Span (if (> (.mean (< wider (.min present))) UNTRIED)
+                   (.point variable (.below variable (.min present))) whole.low)
                (if (> (.mean (> wider (.max present))) UNTRIED) (.point variable (.max present)) whole.high)
                missing)))
 
@@ -152,7 +155,8 @@ before the decision. So a bad situation, which lowers both alike, brings no blam
                                       :setv column (get evidence.codes.T i)
                                       side [one.inside (bnot one.inside)]
                                       :if (>= (np.count-nonzero (& rows side)) FEWEST-TRIES)
-                                      :setv span (meet (get box i) (reached variable (get column (& rows side)) (get column rows)))
+                                      :setv span (meet (get box i)
+                                                       (reached variable (get column (& rows side)) (get column rows)))
                                       #((.mean (in-span span (get column rows))) (narrowed box i span)))
                                 :default #(1 box)))
     (when (> share (- 1 UNTRIED))

@@ -33,7 +33,8 @@
         :setv places (.giving ledger responses)
         :setv classes (classified (get ledger.quality places) credit.boundaries)
         (as-component (gathered "" credit._grounds places) responses
-                      (lfor [i name] (enumerate CLASSES) (gathered name credit._grounds (get places (= classes i)))))))
+                      (lfor [i name] (enumerate CLASSES)
+                            (gathered name credit._grounds (get places (= classes i)))))))
 
 
 (defn #^ Credit exact-credit [#^ Audit audit #^ np.ndarray quality #^ str name #^ Wishes wishes]

@@ -30,7 +30,8 @@ region, and B and G stay at Q*."
   (defn #^ tuple check [#^ Any term]
     (when (not (and (headed? term "responses")
                     (all (gfor item (cut term 1 None) (and (headed? item "type") (> (len item) 1))))
-                    (= (Counter (gfor item (cut term 1 None) one (cut item 1 None) (tagged one))) (Counter (.keys distinct)))))
+                    (= (Counter (gfor item (cut term 1 None) one (cut item 1 None) (tagged one)))
+                       (Counter (.keys distinct)))))
       (raise (QoError "it must be (responses (type response ...) ...), with each response once.")))
     term)
   (rewrite rules "credit"
@@ -116,7 +117,8 @@ region, and B and G stay at Q*."
   (rewrite rules "credit" #("boundaries" overall overall)
            {"overall" overall
             "classes" classes
-            "cuts" (sorted [overall #* (gfor [low high] (pairwise levels) :if (not (< low overall high)) (/ (+ low high) 2))])}
+            "cuts" (sorted [overall #* (gfor [low high] (pairwise levels)
+                                             :if (not (< low overall high)) (/ (+ low high) 2))])}
            :check check))
 
 

@@ -80,7 +80,9 @@
 
 
 (defn #^ Ledger ledger-of [#^ Strategy strategy #^ (| str None) model]
-  "Return the pathways of `strategy`, weighted by `model`. None means as observed if every leaf tells, else by volume."
+  "Return the pathways of `strategy`, weighted by `model`.
+
+  None means as observed if every leaf tells its probability, and otherwise by volume."
   (when (not-in model [None #* MODELS])
     (raise (QoError f"There is no probability model {model !r}. {(suggestion model MODELS)}")))
   (setv [boxes leaves] (zip #* (pathways strategy.tree strategy.space))

@@ -39,7 +39,8 @@
         loss (fn [] (.sum (np.square (- (get target test) (get predicted test)))))
         [least best waited] #((loss) predicted 0))
   (for [_ (range (if (len train) MOST-TREES 0))]
-    (setv predicted (+ predicted (* RATE (tree-values scales count train (- (get target train) (get predicted train)))))
+    (setv predicted (+ predicted (* RATE (tree-values scales count train
+                                                      (- (get target train) (get predicted train)))))
           now (loss)
           waited (if (< now (* least 0.9999)) 0 (+ waited 1)))
     (when (< now least)

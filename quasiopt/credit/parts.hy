@@ -67,7 +67,7 @@
     (if (is made None) self.area made))
 
   (defn [property] #^ Any feature [self]
-    "The report's characteristic feature, as in its Table 3: a sympy Boolean that holds all of the region, and often more."
+    "The characteristic feature, as in Table 3: a sympy Boolean that holds the region, and often more."
     (. self (view) formula))
 
   (defn [property] #^ dict features [self]
@@ -128,7 +128,8 @@
 (defn #^ Component as-component [#^ Part whole #^ tuple responses #^ (get list Part) parts]
   "Return `whole` as the component for `responses`, with its bad, neutral and good `parts`."
   (setv [bad neutral good] parts)
-  (Component #** (vars (replace whole :name (type-name responses))) :responses responses :bad bad :neutral neutral :good good))
+  (Component #** (vars (replace whole :name (type-name responses)))
+             :responses responses :bad bad :neutral neutral :good good))
 
 
 (defn #^ str type-name [#^ tuple responses]

@@ -20,7 +20,8 @@ How alike they are is learnt for each region, by a normal hierarchical model."
         quasiopt.trees.unifying [common-variable])
 
 (setv DRAWS 20_000
-      ;; The prior on how much strategies differ in a region is half-Cauchy, with this share of the spread of quality as its scale.
+      ;; The prior on how much strategies differ in a region is half-Cauchy,
+      ;; with this share of the spread of quality as its scale.
       LIKENESS 0.25
       SPREADS 400)
 
@@ -104,7 +105,8 @@ How alike they are is learnt for each region, by a normal hierarchical model."
         ;; A few rows say little of their own spread, so it is pulled toward that of all the strategy's rows.
         errors (np.array (lfor [one spread] (zip own noise)
                                (if one.size (np.hypot one.error (/ (or spread (.max noise)) one.size 0.5)) Inf)))
-        draws (posterior (np.where sizes (- (lfor one own one.mean) overall) 0) errors (* LIKENESS (.mean noise)) rng))
+        draws (posterior (np.where sizes (- (lfor one own one.mean) overall) 0) errors
+                         (* LIKENESS (.mean noise)) rng))
   (lfor [name mask one mean drawn] (zip credits masks own (.tolist overall) draws.T)
         :setv [low high] (.tolist (np.quantile drawn [(/ RISK 2) (- 1 (/ RISK 2))]))
         (Belief name finding (int (.sum mask)) (if one.size one.mean None) (+ mean (float (.mean drawn)))
@@ -116,11 +118,13 @@ How alike they are is learnt for each region, by a normal hierarchical model."
 
   Regions are sought in all the rows together, each less its own strategy's Q*. Each strategy's
   quality in each region then borrows from the others', as far as they prove alike."
-  (setv given (lfor one (cond (isinstance credits Mapping) (.values credits) (isinstance credits Credit) [] True credits)
+  (setv given (lfor one (cond (isinstance credits Mapping) (.values credits)
+                              (isinstance credits Credit) [] True credits)
                     (checked-credit one)))
   (when (< (len given) 2)
     (raise (QoError "Pooling needs the credit of two strategies or more.")))
-  (setv named (dict (zip (distinct-names (if (isinstance credits Mapping) (map str credits) (gfor one given one.name)))
+  (setv named (dict (zip (distinct-names (if (isinstance credits Mapping) (map str credits)
+                                             (gfor one given one.name)))
                          given))
         space (Space (gfor name (. given [0] space names)
                            :if (all (gfor one given (in name one.space)))

@@ -28,9 +28,9 @@
 
 
 (defn #^ dict demarcation-points [#^ (| Strategy None) strategy]
-  "Return the rising inner points at which `strategy` cuts each ordered variable."
+  "Return the rising inner points at which `strategy` cuts each ordered variable, if it is one tree."
   (setv #^ dict points (defaultdict set))
-  (for [node (if strategy (postorder strategy.root) [])
+  (for [node (if (and strategy (not (isinstance strategy.root Ensemble))) (postorder strategy.root) [])
         :if (isinstance node Split)
         span node.spans
         :if (< span.low span.high node.variable.whole.high)]
@@ -87,7 +87,8 @@
     (and strategy (not (isinstance strategy.root Ensemble)))
       (lfor one (leaves strategy.root) :setv action (likeliest one.action) :if (is-not action UNDEFINED) action)
     (is survey.action None) []
-    True (list (map (. survey space [survey.action] value) (.tolist (np.unique (get survey.codes.T survey.action)))))))
+    True (list (map (. survey space [survey.action] value)
+                    (.tolist (np.unique (get survey.codes.T survey.action)))))))
 
 
 (defn #^ Region responding [#^ Survey survey #^ tuple responses]
@@ -122,7 +123,8 @@
         (as-component (Part "" #* (.measure-rows evidence rows :suggested False) area credit._grounds)
                       responses
                       (lfor [part mask] (zip credit.parts masks)
-                            (Part part.name #* (.measure-rows evidence (& rows mask)) (& area part.area) credit._grounds)))))
+                            (Part part.name #* (.measure-rows evidence (& rows mask))
+                                  (& area part.area) credit._grounds)))))
 
 
 (defn #^ dict improvement [#^ Survey survey #^ Verdict found #^ (get list Part) parts #^ dict points]
@@ -142,9 +144,9 @@
                            (Move variable.name (.value variable (min known :key (fn [point] (abs (- point edge)))))
                                  (.value variable edge))))
    "misplaced" (when (listable? strategy)
-                 (setv places (pathway-places strategy survey.codes))
-                 (- 1 (float (/ (.sum (np.max (lfor part parts (np.bincount places (.contains part.area survey.codes))) 0))
-                                (len places)))))})
+                 (setv places (pathway-places strategy survey.codes)
+                       counts (lfor part parts (np.bincount places (.contains part.area survey.codes))))
+                 (- 1 (float (/ (.sum (np.max counts 0)) (len places)))))})
 
 
 (defn #^ tuple distinct [#^ Iterable things]
@@ -166,7 +168,8 @@
         notes survey.notes
         given (or bounds (and wishes.boundaries (Bounds #* wishes.boundaries :fixed True))))
   (if survey.episodes
-      (setv [evidence found remarks] (delayed-credit survey.space survey.codes quality survey.episodes survey.action points)
+      (setv [evidence found remarks] (delayed-credit survey.space survey.codes quality survey.episodes
+                                                     survey.action points)
             firsts (= survey.episodes.before (np.arange (len quality)))
             overall (.measure-rows (Evidence survey.space survey.codes quality firsts) firsts :suggested False)
             notes (+ notes remarks))

@@ -7,9 +7,9 @@
         numpy :as np
         quasiopt.credit.credits [Credit checked-credit]
         quasiopt.credit.ledgers [Ledger pathway-places]
+        quasiopt.credit.outcomes [as-names]
         quasiopt.credit.outlooks [outlook]
         quasiopt.credit.parts [folded percent]
-        quasiopt.credit.surveys [as-names]
         quasiopt.formulas.regions [Region]
         quasiopt.merging.critics [finite?]
         quasiopt.support.errors [QoError]

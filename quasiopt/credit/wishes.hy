@@ -57,7 +57,8 @@
   (setv new (remeasured part short)
         common (. facts (measure (& short part.area)) probability))
   (replace new
-           :findings (tuple (gfor box short.boxes (replace (remeasured part (region-of-boxes short.space [box])) :name "")))
+           :findings (tuple (gfor box short.boxes
+                                  (replace (remeasured part (region-of-boxes short.space [box])) :name "")))
            :precision (if new.probability (min 1.0 (/ common new.probability)) 1.0)
            :recall (min 1.0 (/ common part.probability))))
 

@@ -216,6 +216,7 @@
           #({"x" [1] "won" [1]} {} "Say which column")
           #({"x" [1] "won" [1]} {"quality" "wno"} "Did you mean 'won'")
           #({"x" [1 2] "won" [1 "yes!"]} {"quality" "won"} "Row 2")
+          #({"x" [#* (range 60) "about 7"] "quality" (range 61)} {} "Row 61.*about 7")
           #({"x" [1] "won" [1]} {"quality" "won" "budget" 9} "no meaning")])]
   test-bad-input-is-named [subject options message]
   (with [(pytest.raises QoError :match message)]
