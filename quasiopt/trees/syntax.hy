@@ -13,7 +13,7 @@
       INTEGER (re.compile r"[-+]?[0-9]+")
       DECIMAL (re.compile r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
       ;; Only what Hy too would read as a plain symbol is written without quotes.
-      SYMBOL (re.compile r"(?!(?:NaN|[jJ])\Z)[^\W\d][\w?!*/<>=+-]*")
+      SYMBOL (re.compile r"(?!NaN\Z)[^\W\d][\w?!*/<>=+-]*")
       CONSTANTS {"True" True "False" False "None" None "Inf" inf "-Inf" (- inf)})
 
 
