@@ -14,8 +14,11 @@
 
 
 (defclass Problem [NamedTuple]
-  "All that a subtree of the Super Tree depends on. `rows` numbers the sample situations that reach it."
+  "All that a subtree of the Super Tree depends on.
+
+  `reach` is its probability, if rules read that, and `rows` numbers the sample situations that come to it."
   #^ int level
+  #^ (| float None) reach
   #^ (get tuple #(Arrival ...)) arrivals
   #^ bytes rows)
 

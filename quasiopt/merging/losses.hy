@@ -1,9 +1,11 @@
 "What a Super Tree gives up: the situations in which it no longer tells what an input does."
 
-(import collections.abc [Callable]
+(import collections [Counter]
+        collections.abc [Callable Iterable Iterator Sequence]
         functools [cache]
         typing [Any]
         numpy :as np
+        quasiopt.merging.critics [Cases]
         quasiopt.merging.evidence [Evidence leaves-at]
         quasiopt.support.limits [Meter]
         quasiopt.support.recursion [unwind]
@@ -71,32 +73,43 @@
       (* #((likeliest leaf.action)) count)))
 
 
-(defn #^ (get Callable #([Leaf Leaf] bool)) loser [#^ int count]
-  "Return a test of whether a merged leaf loses one of the `count` actions of a crude one."
-  (setv keys (cache (fn [leaf] (lfor action (offered leaf count) (if (is action UNDEFINED) None (tagged action))))))
-  (fn [crude merged]
-    (any (gfor [own kept] (zip (keys crude) (keys merged)) (and (is-not own None) (!= own kept))))))
+(defn #^ list keys [#^ Iterable actions]
+  "Return a key for each of `actions`, which is None for no action."
+  (lfor action actions (if (is action UNDEFINED) None (tagged action))))
 
 
-(defn #^ float lost-share [#^ Strategy crude #^ Strategy merged #^ Evidence evidence]
-  "Return the share of situations in which some input's action is not the likeliest that `merged` holds for it.
-
-  By volume this is exact. With real situations it is over all of their rows."
-  (setv loses? (loser (len evidence.inputs))
-        real evidence.population.real
-        meter (Meter "Measuring what the merge lost" "Merge fewer or smaller strategies."))
-  (if (is real None)
-      (round ((differ crude.space loses? meter) crude.root merged.root) 14)
-      (float (np.mean (list (map (cache loses?) (leaves-at crude real.codes) (leaves-at merged real.codes)))))))
+(defn #^ bool loses? [#^ Sequence own #^ Sequence kept]
+  "Tell whether any of the `keys` of the inputs' `own` actions is not the one `kept`."
+  (any (gfor [mine other] (zip own kept) (and (is-not mine None) (!= mine other)))))
 
 
-(defn #^ np.ndarray best-quality [#^ Strategy merged #^ Evidence evidence]
-  "Return the critic's quality, in each case, of the best of the inputs' likeliest actions in `merged`."
-  (setv choices (cache (fn [leaf] (lfor action (.values (dfor one (offered leaf 1) (tagged one) one))
-                                        :if (is-not action UNDEFINED)
-                                        action)))
-        #^ Any pairs (lfor [row leaf] (enumerate (leaves-at merged evidence.cases.codes))
-                           action (choices leaf)
+(defn #^ float lost-volume [#^ Strategy crude #^ Strategy merged #^ int count]
+  "Return the exact share of the volume in which `merged` loses the action of one of `count` inputs."
+  (setv held (cache (fn [leaf] (keys (offered leaf count)))))
+  (round ((differ crude.space (fn [a b] (loses? (held a) (held b))) (Meter "Measuring what the merge lost"))
+          crude.root merged.root)
+         14))
+
+
+(defn #^ (get Iterator tuple) own-actions [#^ (get Sequence Strategy) inputs #^ Cases cases]
+  "Yield the inputs' actions in each of `cases`."
+  (zip #* (gfor one inputs (gfor leaf (leaves-at one cases.codes) (likeliest leaf.action)))))
+
+
+(defn #^ float lost-in-cases [#^ (get Sequence Strategy) inputs #^ Strategy merged #^ Cases cases]
+  "Return the share of `cases` in which `merged` loses the action of one of `inputs`."
+  (setv counts (Counter (zip #* (gfor one [merged #* inputs] (leaves-at one cases.codes)))))
+  (/ (sum (gfor [[held #* own] count] (.items counts)
+                :if (loses? (keys (gfor leaf own (likeliest leaf.action))) (keys (offered held (len inputs))))
+                count))
+     (len cases)))
+
+
+(defn #^ np.ndarray best-quality [#^ (get Iterable tuple) choices #^ Evidence evidence]
+  "Return the critic's quality of the best of the `choices` of actions in each case, or NaN if there are none."
+  (setv #^ Any pairs (lfor [row actions] (enumerate choices)
+                           action (.values (dict (zip (map tagged actions) actions)))
+                           :if (is-not action UNDEFINED)
                            #(row action))
         rows (np.array (lfor [row _] pairs row) int)
         best (np.full (len evidence.cases) np.nan))
@@ -104,8 +117,9 @@
   best)
 
 
-(defn #^ float quality-lost [#^ Strategy crude #^ Strategy merged #^ Evidence evidence]
-  "Return how much better, on average, the best action that `crude` offers is than the best that `merged` does."
-  (setv gaps (- (best-quality crude evidence) (best-quality merged evidence))
+(defn #^ float quality-lost [#^ Strategy merged #^ Evidence evidence]
+  "Return how much better, on average, the best of the inputs' actions is than the best that `merged` offers."
+  (setv gaps (- (best-quality (own-actions evidence.inputs evidence.cases) evidence)
+                (best-quality (map (cache (fn [leaf] (offered leaf 1))) (leaves-at merged evidence.cases.codes)) evidence))
         known (get gaps (np.isfinite gaps)))
   (if (len known) (float (.mean known)) 0.0))

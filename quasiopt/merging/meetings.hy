@@ -20,6 +20,7 @@
     (setv self.merge merge
           self.problem problem
           self.level problem.level
+          self.reach problem.reach
           self.axis (get merge.space problem.level)
           self.variable self.axis.name
           self.kind self.axis.kind
@@ -67,8 +68,11 @@
 
   (defn #^ float probability [self #^ float [above (- inf)] #^ float [upto inf] #^ Any [among None]]
     "Return the chance here that the variable is over `above` and at most `upto`, or that a one-of is `among` some."
-    (setv span (if (is among None) (interval above upto) (.group self.axis among))
-          share (.share self.axis span))
+    (.chance self (if (is among None) (interval above upto) (.group self.axis among))))
+
+  (defn #^ float chance [self #^ Span span]
+    "Return the probability of `span` for a situation at this node."
+    (setv share (.share self.axis span))
     (if (and self.problem.rows self.merge.evidence.real)
         ;; Volume counts as one more row, so that few rows rule nothing out.
         (/ (+ share (int (.sum (in-span span self.column)))) (+ (len self.column) 1))
@@ -104,5 +108,5 @@
     "Return the problem under each of `spans`: the input nodes whose pathways overlap it."
     (setv known (.setdefault self.merge.spreads (tuple spans) {}))
     (lfor [span arrivals] (zip spans (passed-down self.problem.arrivals self.cuts spans known))
-          (Problem (+ self.level 1) arrivals
+          (Problem (+ self.level 1) (and self.reach (* self.reach (.chance self span))) arrivals
                    (and self.problem.rows (.tobytes (get self.rows (in-span span self.column))))))))

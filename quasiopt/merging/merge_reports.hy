@@ -6,13 +6,14 @@
         functools [cached-property]
         itertools [islice]
         typing [Any NamedTuple]
+        quasiopt.merging.baselines [Baseline Figure]
         quasiopt.merging.demarcations [inner-points]
-        quasiopt.merging.losses [lost-share quality-lost]
+        quasiopt.merging.losses [quality-lost]
         quasiopt.merging.merges [Junction Merge levelled-complexity]
         quasiopt.merging.places [branch-text pathway-text taking]
         quasiopt.productions.explaining [Occasion]
         quasiopt.productions.terms [number?]
-        quasiopt.support.errors [LimitError QoError]
+        quasiopt.support.errors [QoError]
         quasiopt.support.reports [Grid Report plain-data]
         quasiopt.trees.complexity [level-complexity]
         quasiopt.trees.nodes [Node]
@@ -52,28 +53,33 @@
 (defclass [(dataclass :frozen True :repr False :eq False)] MergeReport [Report]
   "How a Super Tree was made. Each figure is worked out when first read, and the trace by running the rules again."
   #^ Merge _merge
+  #^ Baseline _baseline
   #^ Node _grown
   #^ Any _pruning
   #^ Strategy _merged
 
   (defn [property] #^ Any rules [self] self._merge.rules)
-  (defn [property] #^ Strategy crude [self] self._merge.crude)
+  (defn [property] #^ Strategy crude [self] self._baseline.merge.crude)
   (defn [cached-property] #^ int leaves [self] (leaf-count self._merged))
   
   (defn [cached-property] #^ float complexity [self]
     (if self._pruning (level-complexity self._merged) (levelled-complexity self._grown)))
 
-  (defn [cached-property] #^ float power [self]
-    (relative-saving self._merge.crude-complexity self.complexity))
+  (defn [property] #^ float power [self] (relative-saving (get self._baseline.size 1) self.complexity))
+  (defn [cached-property] #^ Figure _loss [self] (.lost self._baseline self._merged))
 
-  (defn [cached-property] #^ float lost [self]
+  (defn [property] #^ float lost [self]
     "The share of situations in which some input's action is not the likeliest one held for it."
-    (lost-share self.crude self._merged self._merge.evidence))
+    self._loss.value)
+
+  (defn [property] #^ bool exact [self]
+    "Whether `power` and `lost` are exact. They are sampled where the crude join is too large."
+    (and self._loss.exact (is-not self._baseline.crude None)))
 
   (defn [cached-property] #^ (| float None) quality-lost [self]
     "With a critic, how much worse the best action on offer is than in the crude join, on average."
     (when self._merge.evidence.critic
-      (quality-lost self.crude self._merged self._merge.evidence.fresh)))
+      (quality-lost self._merged self._merge.evidence.fresh)))
 
   (defn #^ (get Iterator Visit) visits [self #^ (| Callable None) [wanted? None] #^ bool [distinct False]]
     "Yield the nodes from the top down, along the branches `(wanted? variable span)`, and each once if `distinct`."
@@ -115,29 +121,20 @@
       (yield :from (.rewritings self._pruning situation))))
 
   (defn #^ list describe [self]
-    (setv merge self._merge
-          rows (islice (.visits self) (+ PRINTED-ROWS 1))
-          grid (table-grid merge (list rows)))
+    (setv merge self._merge)
     [f"Merge of {(abridged merge.names)} by {merge.rules.name}."
-     grid
-     #* (try
-          (.measures self)
-          (except [error LimitError]
-            [f"{self.leaves :,} leaves, level-complexity {self.complexity :.3f}. Its power is unknown: {error}"]))])
-
-  (defn #^ list measures [self]
-    "Return the sentences that set the Super Tree beside the crude join."
-    (setv evidence self._merge.evidence)
-    [f"Crude join: {(leaf-count self.crude) :,} leaves, level-complexity {self._merge.crude-complexity :.3f}."
-     f"Super Tree: {self.leaves :,} leaves, level-complexity {self.complexity :.3f}, power {self.power :.3f}."
-     f"{(* 100 self.lost) :.3g}% of {(if evidence.real "the given situations" "the volume")} loses an input's action."
-     (when evidence.critic
-       f"Quality lost: {self.quality-lost :.4g}, over {(len evidence.fresh.cases) :,} sampled situations.")])
+     (table-grid merge (list (islice (.visits self) (+ PRINTED-ROWS 1))))
+     (.sentence self._baseline)
+     f"This tree has {self.leaves :,} leaves and level-complexity {self.complexity :.3f}: power {self.power :.3f}."
+     f"{(* 100 self.lost) :.3g}% of {(if merge.evidence.real "the situations" "the volume")} loses an input's action."
+     (when (not self._loss.exact) (.caveat self._baseline))
+     (when merge.evidence.critic
+       f"Quality lost: {self.quality-lost :.4g}, over {(len merge.evidence.fresh.cases) :,} sampled situations.")])
 
   (defn #^ dict as-data [self]
     (plain-data {"inputs" self._merge.names "rules" self.rules "leaves" self.leaves "complexity" self.complexity
-                 "crude_leaves" (leaf-count self.crude) "crude_complexity" self._merge.crude-complexity
-                 "power" self.power "lost" self.lost "quality_lost" self.quality-lost}))
+                 #** (dict (zip ["crude_leaves" "crude_complexity"] self._baseline.size))
+                 "power" self.power "lost" self.lost "exact" self.exact "quality_lost" self.quality-lost}))
 
   (defn #^ tuple __reduce__ [self]
     ;; Rules and critics are live functions, so a pickled Super Tree travels without its report.

@@ -25,7 +25,7 @@
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [postorder trim])
 
-(setv WAY-OUT "Use rules that keep fewer points, such as \"fixed-resolution\", or simplify the inputs first.")
+(setv WAY-OUT "Use rules that keep fewer points, such as \"by-probability\", or simplify the inputs first.")
 
 
 (defn #^ float levelled-complexity [#^ Node root]
@@ -88,6 +88,7 @@
     "Return the problem at the root. More subproblems are alike if pathways are not `counted`."
     (setv sampled (or self.evidence.real (.uses? self.rules "merge" "quality-change")))
     (Problem 0
+             (when (.uses? self.rules "merge" "reach") 1.0)
              (tuple (gfor [source root] (enumerate self.roots) #(source root (int counted) 1.0)))
              (if sampled (.tobytes (np.arange (len self.evidence.cases) :dtype np.intp)) b"")))
 
@@ -161,7 +162,4 @@
     (with [(uncollected)]
       (Strategy "crude-join" self.space
                 (level-join self.space self.roots at-leaves
-                            (Meter "The crude join" "Join fewer strategies, or simplify them first.")))))
-
-  (defn [cached-property] #^ float crude-complexity [self]
-    (levelled-complexity self.crude.root)))
+                            (Meter "The crude join" "Join fewer strategies, or simplify them first."))))))

@@ -5,15 +5,16 @@
         itertools [product]
         time [process-time]
         typing [Any NamedTuple]
+        quasiopt.merging.baselines [Baseline]
         quasiopt.merging.evidence [Evidence]
         quasiopt.merging.merges [Merge]
         quasiopt.merging.super-trees [SAMPLES merged]
         quasiopt.productions.loading [as-rules load-rules shipped-rules]
         quasiopt.productions.rules [RuleSet]
-        quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.errors [LimitError QoError suggestion]
         quasiopt.support.progress [task]
         quasiopt.support.reports [Grid Report]
-        quasiopt.trees.strategies [leaf-count]
+        quasiopt.trees.strategies [Strategy]
         quasiopt.trees.unifying [unify]
         quasiopt.trees.walks [leaves])
 
@@ -31,11 +32,17 @@
   #^ bool front)
 
 
+(defn #^ str label [#^ str rules #^ Mapping parameters]
+  "Return the name of a rule set with its `parameters`."
+  (.join " " [rules #* (gfor [name value] (.items parameters) f":{name} {value}")]))
+
+
 (defclass [(dataclass :frozen True :repr False)] RuleComparison [Report]
   "The `trials` of some rule sets, beside the crude join. `merges` holds their Super Trees, in the same order."
   #^ int crude-leaves
   #^ float crude-complexity
   #^ (get list Trial) trials
+  #^ (get list str) notes
   #^ list _merges
 
   (defn [property] #^ list merges [self] self._merges)
@@ -48,11 +55,11 @@
     (setv judged (is-not (. self trials [0] quality-lost) None))
     [(Grid "" ["rules" "power" "leaves" "complexity" "lost %" #* (if judged ["quality lost"] []) "seconds" "front"]
            (lfor trial self.trials
-                 [(.join " " [trial.rules #* (gfor [name value] (.items trial.parameters) f":{name} {value}")])
+                 [(label trial.rules trial.parameters)
                   (round trial.power 3) trial.leaves trial.complexity (* 100 trial.lost)
                   #* (if judged [trial.quality-lost] [])
                   (round trial.seconds 3) (if trial.front "*" "")]))
-     f"The crude join has {self.crude-leaves :,} leaves and level-complexity {self.crude-complexity :.3f}."]))
+     #* self.notes]))
 
 
 (defn #^ (get list (get tuple #(str RuleSet))) named-sets [#^ Any rule-sets #^ Evidence evidence]
@@ -110,25 +117,38 @@
   The Pareto front of power against loss is marked. The other options are those of `super-tree`."
   (setv evidence (Evidence (unify strategies) critic situations samples seed)
         entries (swept (named-sets rules evidence) (or sweep {}))
-        base (Merge evidence (as-rules None))
-        [trials merges] [[] []])
-  (when (not entries)
-    (raise (QoError "There are no rule sets to compare.")))
+        baseline (Baseline evidence)
+        #^ list merges []
+        #^ list trials []
+        #^ list refusals [])
   (with [advance (task "Comparing rules" (len entries))]
     (for [[name one parameters] entries]
-      (setv merge (Merge evidence one)
-            [merge.crude merge.crude-complexity] [base.crude base.crude-complexity]
-            start (process-time)
-            tree (merged merge "super-tree")
-            seconds (- (process-time) start)
-            report tree.report)
-      (.append merges tree)
-      (.append trials (Trial name (| (chosen one) parameters) report.power report.leaves report.complexity
-                             report.lost report.quality-lost seconds False))
+      (try
+        (setv [trial tree] (tried baseline name one (| (chosen one) parameters)))
+        (.append merges tree)
+        (.append trials trial)
+        ;; One heuristic that explodes or loops should not cost the user the others.
+        (except [error LimitError]
+          (.append refusals f"{(label name parameters)} is left out. {error}")))
       (advance 1)))
-  (RuleComparison (leaf-count base.crude) base.crude-complexity
+  (when (not trials)
+    (raise (if refusals (LimitError (.join "\n" refusals)) (QoError "There are no rule sets to compare."))))
+  (RuleComparison (get baseline.size 0) (get baseline.size 1)
                   (lfor trial trials (._replace trial :front (not (any (gfor other trials (dominates? other trial))))))
+                  [(.sentence baseline)
+                   #* (if (all (gfor tree merges tree.report._loss.exact)) [] [(.caveat baseline)])
+                   #* refusals]
                   merges))
+
+
+(defn #^ (get tuple #(Trial Strategy)) tried [#^ Baseline baseline #^ str name #^ RuleSet rules #^ dict parameters]
+  "Return the trial of `rules`, and their Super Tree."
+  (setv start (process-time)
+        tree (merged (Merge baseline.evidence rules) baseline "super-tree")
+        seconds (- (process-time) start)
+        report tree.report)
+  #((Trial name parameters report.power report.leaves report.complexity report.lost report.quality-lost seconds False)
+    tree))
 
 
 (defn #^ dict chosen [#^ RuleSet rules]

@@ -2,6 +2,7 @@
 
 (import collections.abc [Callable]
         typing [Any]
+        quasiopt.merging.baselines [Baseline]
         quasiopt.merging.evidence [Evidence]
         quasiopt.merging.merge-reports [MergeReport relative-saving]
         quasiopt.merging.merges [Merge]
@@ -14,12 +15,12 @@
 (setv SAMPLES 5_000)
 
 
-(defn #^ Strategy merged [#^ Merge merge #^ str name]
+(defn #^ Strategy merged [#^ Merge merge #^ Baseline baseline #^ str name]
   "Return the Super Tree of `merge`, pruned by any prune rules that it has."
   (setv grown (.grown merge)
         pruning (when (.on merge.rules "prune") (Pruning merge.rules merge.space grown))
         root (if pruning pruning.root grown))
-  (Strategy name merge.space root (MergeReport merge grown pruning (Strategy name merge.space root))))
+  (Strategy name merge.space root (MergeReport merge baseline grown pruning (Strategy name merge.space root))))
 
 
 (defn #^ Strategy super-tree [#^ Any strategies #^ Any [rules "findler-1979"] * #^ (| Callable None) [critic None]
@@ -30,14 +31,15 @@
   Each leaf holds each input's actions with their shares. `.report` gives Table I, the power
   and what was lost. Rules that weigh by probability or quality see up to `samples` situations,
   by volume or from the table `situations`, and ask `critic`."
-  (merged (Merge (Evidence (unify strategies) critic situations samples seed) (as-rules rules)) name))
+  (setv evidence (Evidence (unify strategies) critic situations samples seed))
+  (merged (Merge evidence (as-rules rules)) (Baseline evidence) name))
 
 
 (defn #^ Strategy crude-join [#^ Any strategies]
   "Return the join of `strategies`: one variable a level, cut at every input's points, with nothing lost."
-  (setv merge (Merge (Evidence (unify strategies) None None SAMPLES 0) (as-rules None))
-        crude merge.crude)
-  (Strategy crude.name crude.space crude.root (MergeReport merge crude.root None crude)))
+  (setv baseline (Baseline (Evidence (unify strategies) None None SAMPLES 0))
+        crude baseline.merge.crude)
+  (Strategy crude.name crude.space crude.root (MergeReport baseline.merge baseline crude.root None crude)))
 
 
 (defn #^ float power [#^ Strategy crude #^ Strategy merged]

@@ -5,7 +5,7 @@
 
 ;; Loading refuses a rule that uses a name which is not here and not otherwise defined.
 (setv STAGES
-  {"merge" "variable kind level low high inputs nodes level-nodes repeats sources weight probability
+  {"merge" "variable kind level low high inputs nodes level-nodes repeats sources weight probability reach
             change difference quality-change"
    "select" "best-input share support votes example"
    "prune" "leaves size"

@@ -258,6 +258,27 @@
   (assert (is (root) None)))
 
 
+(defn test-measures-are-sampled-where-the-crude-join-is-too-large [monkeypatch]
+  (.setattr monkeypatch "quasiopt.merging.baselines.EXACT_SHARE" 1e-5)
+  (.setattr monkeypatch "quasiopt.merging.baselines.NODES_A_LEVEL" 15)
+  (setv report (. (super-tree PAPER) report))
+  (assert (= [report.power report.lost] (approx [0.195 0.255] :abs 0.025)))
+  (assert (not report.exact))
+  (assert (re.search "too large to build(.|\n)*Loss is estimated" (repr report))))
+
+
+(defn test-by-probability-bounds-the-leaves []
+  (for [most [1 5 20]]
+    (assert (<= (leaf-count (super-tree PAPER (load-rules "by-probability" :most-leaves most))) most))))
+
+
+(defn test-compare-rules-goes-on-past-a-rule-set-that-loops [rules]
+  (setv table (compare-rules PAPER [(rules "(defrule more :on merge (points ??l ?a ??r) => (points ??l ?a ?a ??r))")
+                                    "consensus"]))
+  (assert (= (lfor trial table.trials trial.rules) ["consensus"]))
+  (assert (in "mine is left out" (repr table))))
+
+
 (defn test-compare-rules-marks-the-front []
   (setv table (compare-rules PAPER ["findler-1979" "level-resolution" "by-action"] :sweep {"fuzz" [0 0.25]}))
   (assert (= (lfor trial table.trials #(trial.rules (.get trial.parameters "fuzz") trial.leaves))
