@@ -27,7 +27,9 @@
   "Return the plain actions that `strategy` can take, smallest first, or None if they are scores."
   (setv #^ Any root strategy.root)
   (if (scored? strategy)
-      (if root.combiner.outputs (sorted (sfor labels root.combiner.outputs label labels label) :key action-order) None)
+      (if root.combiner.outputs
+          (sorted (sfor labels root.combiner.outputs label labels label) :key action-order)
+          None)
       (sorted (.values (dfor end (leaves root)
                              [action _] [#* (shares end.action) #* (chances end)]
                              :if (is-not action UNDEFINED)

@@ -34,7 +34,9 @@
   "Return `format`, or else the one that the suffix of `path` names."
   (setv name (.lower (.lstrip (or format (. (Path (or path "")) suffix)) ".")))
   (when (not (or (in name FORMATS) (and path (= name "png") (not format))))
-    (raise (QoError (+ (if format f"There is no format {format !r}." f"Cannot tell a format from the name {(str path) !r}.")
+    (raise (QoError (+ (if format
+                           f"There is no format {format !r}."
+                           f"Cannot tell a format from the name {(str path) !r}.")
                        f" Use one of {(listing [#* FORMATS "png"] 20)}."))))
   name)
 

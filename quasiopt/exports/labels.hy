@@ -28,9 +28,9 @@
   (if (< 0 share 0.001) "<0.1%" (format share (if (< 0 share 0.0995) ".1%" ".0%"))))
 
 
-(defn #^ str count-label [#^ int number]
-  "Return `number` in full, or its power of ten if it is vast."
-  (if (< number (** 10 12)) f"{number :,}" f"over 1e{(int (log10 number))}"))
+(defn #^ str counted [#^ int count #^ str one #^ str several]
+  "Return `count` with its noun: in full, or as a power of ten if it is vast."
+  (+ (if (< count (** 10 12)) f"{count :,} " f"about 1e{(round (log10 count))} ") (if (= count 1) one several)))
 
 
 (defn #^ str listed [#^ list texts]
@@ -81,4 +81,5 @@
    #* (if (is (.note node "from") None) [] [f"from {(action-label (.note node "from"))}"])
    #* (if (is quality None)
           []
-          [(+ "quality " (.join ", " (gfor goal (if (isinstance quality tuple) quality [quality]) f"{goal :.4g}")))])])
+          [(+ "quality "
+              (.join ", " (gfor goal (if (isinstance quality tuple) quality [quality]) f"{goal :.4g}")))])])

@@ -57,7 +57,8 @@ svg { display: block }
 .grid { overflow-x: auto; margin: 1rem 0 }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
 caption { text-align: left; font-weight: 600; white-space: nowrap; padding-bottom: .25rem }
-th, td { padding: .25rem .75rem; text-align: left; vertical-align: top; white-space: pre-wrap; border-bottom: 1px solid #e4e7eb }
+th, td { padding: .25rem .75rem; text-align: left; vertical-align: top; white-space: pre-wrap;
+         border-bottom: 1px solid #e4e7eb }
 th { background: #f5f7fa }
 pre { font-size: 13px; background: #f5f7fa; padding: .75rem; overflow-x: auto }
 ]css])
@@ -149,7 +150,9 @@ pre { font-size: 13px; background: #f5f7fa; padding: .75rem; overflow-x: auto }
            :style (+ STYLE right " { text-align: right }\n")
            :body (.join "\n" [(if (> (len headings) 1) f"<nav>{(.join " " links)}</nav>" "")
                               #* (gfor [i [_ html]] (enumerate sections)
-                                       (if (in i headings) f"<h2 id=\"part-{i}\">{(get headings i)}</h2>\n{html}" html))])))
+                                       (if (in i headings)
+                                           f"<h2 id=\"part-{i}\">{(get headings i)}</h2>\n{html}"
+                                           html))])))
 
 
 (defn #^ None write-report [#^ Any parts #^ PathLike path * #^ str [title "qo report"]]

@@ -27,7 +27,9 @@ def decide(situation):
 
     A situation outside SPACE is a ValueError. A missing value is None or NaN.
     """
-    s = {{name: _checked(situation, name, *spec) for name, spec in SPACE.items()}}
+    s = situation
+    if not _plainly_valid(s):
+        s = {{name: _checked(situation, name, *spec) for name, spec in SPACE.items()}}
     action = {body}
     if action is NO_ACTION:
         raise ValueError(f"The strategy has no action in the situation {{situation!r}}.")
@@ -42,6 +44,13 @@ def _follow(step, s):
     while callable(step):
         step = step(s)
     return step
+
+
+def _plainly_valid(s):
+    """Tell, quickly, that every value is present, in the space and of its usual type."""
+    return (
+        {valid}
+    )
 
 
 def _checked(situation, name, kind, domain, optional):
@@ -122,6 +131,14 @@ def _exp(number):
   f"\n    {v.name !r}: ({v.kind !r}, {domain}, {(is-not v.missing None)}),")
 
 
+(defn #^ str quick-check [#^ Variable v]
+  "Return the test that the situation `s` has a value of `v` that needs no closer look."
+  (setv kind (if v.values (. (type (get v.values 0)) __name__) (if (= v.kind "int") "int" "float"))
+        [low high] (if v.unbounded #(-1e300 1e300) #(v.low v.high)))
+  (+ f"type(v := s.get({v.name !r})) is {kind} and "
+     (if v.values f"v in SPACE[{v.name !r}][1]" f"{low !r} <= v <= {high !r}")))
+
+
 (defn #^ str condition [#^ Test test]
   "Return `test` as an expression in the checked situation `s`."
   (setv value f"s[{test.variable.name !r}]")
@@ -197,9 +214,12 @@ def _exp(number):
   (setv root strategy.root
         several (isinstance root Ensemble))
   (.format MODULE
-           :imports (if (and (isinstance root Ensemble) (!= root.combiner.name "vote")) "\nimport array\nimport math\n" "")
+           :imports (if (and (isinstance root Ensemble) (!= root.combiner.name "vote"))
+                        "\nimport array\nimport math\n"
+                        "")
            :name (repr strategy.name)
            :space (.join "" (map declaration strategy.space))
+           :valid (or (.join "\n        and " (map quick-check strategy.space)) "True")
            :body (if several "_combined([_follow(tree, s) for tree in TREES])" "_follow(_tree, s)")
            :functions (.join "\n\n\n" (if (isinstance root Ensemble)
                                           (ensemble-functions root)

@@ -34,7 +34,8 @@ The steps follow trees.combiners one rounding at a time, so that single precisio
    #* (if (= scale 1) [] [(each (fn [x] f"{x} * {(dialect.number scale)}"))])
    #* (get {"identity" []
             "exp" [(each dialect.exp)]
-            "logistic" [(each (fn [x] (dialect.exp f"-{x}"))) (each (fn [x] f"{one} + {x}")) (each (fn [x] f"{one} / {x}"))]
+            "logistic" [(each (fn [x] (dialect.exp f"-{x}"))) (each (fn [x] f"{one} + {x}"))
+                        (each (fn [x] f"{one} / {x}"))]
             "softmax" [(fn [terms] [#* terms (dialect.greatest terms)]) (by-last "-") (each dialect.exp)
                        (fn [terms] [#* terms (.join " + " terms)]) (by-last "/")]
             "softplus" [(each dialect.exp) (each dialect.log1p)]

@@ -3,7 +3,7 @@
 (import dataclasses [dataclass]
         typing [Any]
         quasiopt.exports.cascades [acting]
-        quasiopt.exports.labels [action-label count-label share-label]
+        quasiopt.exports.labels [action-label counted share-label]
         quasiopt.formulas.regions [Region region-of-boxes region-where]
         quasiopt.support.reports [Grid Report plain-data]
         quasiopt.trees.actions [action-order]
@@ -21,17 +21,15 @@
   (pathway-count strategy.root))
 
 
-(defn #^ str counted [#^ int count #^ str one #^ str several]
-  "Return `count` with its noun."
-  f"{(count-label count)} {(if (= count 1) one several)}")
-
-
 (defn #^ str size-sentence [#^ Strategy strategy]
   "Return the name and size of `strategy`."
   (setv root strategy.root)
   (+ f"{strategy.name}: "
-     (if (isinstance root Ensemble) f"a {root.combiner.name} of {(counted (len root.children) "tree" "trees")} with " "")
-     f"{(counted (drawn-leaves strategy) "leaf" "leaves")} over {(counted (len strategy.space) "variable" "variables")}."))
+     (if (isinstance root Ensemble)
+         f"a {root.combiner.name} of {(counted (len root.children) "tree" "trees")} with "
+         "")
+     f"{(counted (drawn-leaves strategy) "leaf" "leaves")} "
+     f"over {(counted (len strategy.space) "variable" "variables")}."))
 
 
 (defn #^ (get list (get tuple #(Any Region))) action-regions [#^ Strategy strategy]
@@ -58,7 +56,8 @@
   (defn #^ list describe [self]
     [(Grid f"Where {self.strategy.name} takes each action" ["action" "share" "where"]
            (lfor [action region] (action-regions self.strategy)
-                 [(action-label action) (share-label region.share) (.join "\nor " (.outline region MOST-TERMS-SHOWN))]))])
+                 [(action-label action) (share-label region.share)
+                  (.join "\nor " (.outline region MOST-TERMS-SHOWN))]))])
 
   (defn #^ Any as-data [self]
     (lfor [action region] (action-regions self.strategy) (| {"action" (plain-data action)} (.as-data region)))))

@@ -37,12 +37,14 @@
                        :type Source :nargs "*")
    "output#export" (option "FILE" "the files to write" :nargs "*")
    "name#demo" (dict :nargs "?" :default "diamonds" :choices ["diamonds" "poker"] :help "which demo")
-   "--var" (option "NAME=RANGE" (+ "a variable; give one for each: n=0..9 (whole), x=0.0..1.0 (real), mood=calm,wild "
+   "--var" (option "NAME=RANGE"
+                   (+ "a variable; give one for each: n=0..9 (whole), x=0.0..1.0 (real), mood=calm,wild "
                                    "or 'seat=early<late' (ordered). End with ? if it may be missing")
                    :action "append")
    "--space" (option "SOURCE" (+ "the variables, from a .qo file, a table or FILE:NAME "
                                  "(default: SPACE in the function's file)") :type Source)
-   "--design" (dict :choices ["exhaustive" "chop" "adaptive"] :help "how to choose the queries (default: by the size of the space)")
+   "--design" (dict :choices ["exhaustive" "chop" "adaptive"]
+                    :help "how to choose the queries (default: by the size of the space)")
    "--budget" (option "N" "the most calls to make of your function" :type whole)
    "--resolution" (option "STEP" "the finest step of a real variable" :type float)
    "--tolerance" (option "T" "numeric actions this close count as alike" :type float)
@@ -51,7 +53,8 @@
    "--workers" (option "N" "call the function from this many processes" :type whole)
    "--journal" (option "FILE" "keep each answer here, so that a stopped run resumes")
    "--situations" (option "TABLE" "weight situations as in this table, not by volume" :type Source)
-   "--action" (option "COLUMN" "the column of actions; repeat for several (default: action, or the last)" :action "append")
+   "--action" (option "COLUMN" "the column of actions; repeat for several (default: action, or the last)"
+                      :action "append")
    "--action#credit" (option "COLUMN" "the column of what was done")
    "--allowed" (flag "rows with the same situation list the actions permitted there")
    "--variables" (option "COLUMN" "the columns to decide by (default: all the others)" :nargs "+")
@@ -60,10 +63,12 @@
    "--critic" (option "FILE:FUNCTION" "a function of a situation and an action that gives its quality" :type Source)
    "--optimal" (flag "search for the smallest tree, which can take long")
    "--max-leaves" (option "N" "keep at most N leaves, and report what that loses" :type whole)
-   "--quality" (option "COLUMN" "the column of outcomes, higher for better; repeat for several goals" :action "append")
+   "--quality" (option "COLUMN" "the column of outcomes, higher for better; repeat for several goals"
+                       :action "append")
    "--episode" (option "COLUMN" "the column that groups rows whose outcome is shared")
    "--strategy" (option "STRATEGY" "the strategy that a table's outcomes came from" :type Source)
-   "--boundaries" (dict :nargs 2 :type float :metavar #("B" "G") :help "bad is under B and good over G (default: learnt)")
+   "--boundaries" (dict :nargs 2 :type float :metavar #("B" "G")
+                        :help "bad is under B and good over G (default: learnt)")
    "--max-terms" (option "N" "the most terms in a formula" :type whole)
    "--max-comparisons" (option "N" "the most comparisons in a formula" :type whole)
    "--outcomes" (option "TABLE" "judge by a table with a column of outcomes for each strategy" :type Source)
@@ -74,21 +79,26 @@
    "--format" (option "SUFFIX" "print this format, such as sql, instead of writing a file")
    "--name" (option "NAME" "the name of the result")
    "--seed" (option "N" "the seed of all random choices (default: 0)" :type whole)
-   "-o --output" (option "FILE" "write the strategy as .qo, .py, .sql, .csv, .json, .dot, .tex or .svg; repeat for several"
+   "-o --output" (option "FILE"
+                         "write the strategy as .qo, .py, .sql, .csv, .json, .dot, .tex or .svg; repeat for several"
                          :action "append")
    "-o --output#decide" (option "FILE" "write the table with its actions as .csv or .tsv" :action "append")
    "-o --output#show" (option "FILE" "draw it in an .svg or .png file" :action "append")
    "--report" (option "FILE.html" "write a self-contained page about the run")
    "--json" (flag "print the result as JSON")
-   "--limit-nodes" (option "N" "the most nodes that one step may make (default: 2,000,000)" :type whole :dest "nodes")
+   "--limit-nodes" (option "N" "the most nodes that one step may make (default: 2,000,000)" :type whole
+                           :dest "nodes")
    "--limit-seconds" (option "S" "the longest that one step may take (default: 600)" :type float :dest "seconds")
    "--separator" (option "CHAR" "what stands between cells")
    "--decimal" (dict :choices ["." ","] :metavar "MARK" :help "the decimal mark, . or ,")
    "--encoding" (option "NAME" "such as latin-1 or utf-16 (default: utf-8)")
    "--skip" (option "N" "how many filled rows stand above the header" :type whole)
-   "--sheet" (option "NAME" "the sheet of a workbook")})
+   "--sheet" (option "NAME" "the sheet of a workbook")
+   "--hit" (dict :choices ["unique" "first"] :help "with first, the first rule of a decision table that fits wins")
+   "--gaps" (flag "a decision table may leave situations with no action")})
 
 (setv TABLE-OPTIONS ["separator" "decimal" "encoding" "skip" "sheet"]
+      RULE-OPTIONS ["hit" "gaps"]
       EVERYWHERE ["--json" "--limit-nodes" "--limit-seconds"]
       MAKING ["--name" "-o --output" "--report"])
 
@@ -102,18 +112,18 @@
 
 (setv COMMANDS
   {"probe" (Command "model a function by calling it"
-                    ["box" "--var" "--space" "--design" "--budget" "--resolution" "--tolerance" "--random" "--workers"
-                     "--journal" "--situations" "--seed" #* MAKING]
+                    ["box" "--var" "--space" "--design" "--budget" "--resolution" "--tolerance" "--random"
+                     "--workers" "--journal" "--situations" "--seed" #* MAKING]
                     ["legacy.py:price --var weight=0..70 --var zone=home,abroad -o legacy.qo"])
    "observe" (Command "model a log of decisions"
-                      ["table" "--action" "--variables" "--allowed" "--random#observe" "--var" "--space" "--max-leaves" "--seed"
-                       #* MAKING]
+                      ["table" "--action" "--variables" "--allowed" "--random#observe" "--var" "--space"
+                       "--max-leaves" "--seed" #* MAKING]
                       ["hands.csv --action move -o rival.qo --report rival.html"])
    "merge" (Command "join strategies into a Super Tree, or by vote"
-                    ["strategies" "--rules" "--vote" "--critic" "--situations" #* MAKING]
+                    ["strategies" "--rules" "--vote" "--critic" "--situations" "--seed" #* MAKING]
                     ["a.qo b.qo c.qo -o merged.qo" "forest.qo --vote -o majority.qo"])
    "simplify" (Command "say the same in fewer leaves"
-                       ["strategy" "--optimal" "--max-leaves" "--situations" #* MAKING]
+                       ["strategy" "--optimal" "--max-leaves" "--situations" "--seed" #* MAKING]
                        ["big.qo -o small.qo" "big.qo --max-leaves 12 -o summary.svg"])
    "credit" (Command "find where a strategy is good and where it is bad"
                      ["subject" "--critic" "--quality" "--strategy" "--action#credit" "--episode" "--variables"
@@ -121,8 +131,8 @@
                       "--max-comparisons" "--rules" "--seed" "--report"]
                      ["policy.qo --critic judge.py:profit" "outcomes.csv --quality profit"])
    "optimize" (Command "combine the best parts of several strategies"
-                       ["strategies" "--critic" "--outcomes" "--situations" "--var" "--space" "--budget" "--rules" "--seed"
-                        #* MAKING]
+                       ["strategies" "--critic" "--outcomes" "--situations" "--var" "--space" "--budget" "--rules"
+                        "--seed" #* MAKING]
                        ["old.qo new.qo --critic judge.py:profit -o best.qo"])
    "compare" (Command "show where two strategies differ; the exit code is 1 if they do"
                       ["strategies" "--situations" "--report"]
@@ -160,13 +170,16 @@ model; or FILE.py:NAME, for a strategy or a fitted model in a program."
 (defn #^ ArgumentParser command-parser [#^ str name]
   "Return the parser of the command `name`."
   (setv command (get COMMANDS name)
+        positional (gfor key command.arguments :if (not (.startswith key "-")) (usage key))
         parser (ArgumentParser :prog f"qo {name}" :formatter-class RawDescriptionHelpFormatter :allow-abbrev False
-                               :usage f"qo {name} {(.join " " (gfor key command.arguments :if (not (.startswith key "-")) (usage key)))} [options]"
+                               :usage f"qo {name} {(.join " " positional)} [options]"
                                :description (+ (.upper (get command.summary 0)) (cut command.summary 1 None) ".")
-                               :epilog (.join "\n" ["examples:" #* (gfor example command.examples f"  qo {name} {example}")
+                               :epilog (.join "\n" ["examples:"
+                                                    #* (gfor example command.examples f"  qo {name} {example}")
                                                     #* (if (in name ["probe" "observe"]) [] ["" SOURCES])])))
   (add-arguments parser [#* command.arguments #* EVERYWHERE])
-  (add-arguments (.add-argument-group parser "if a table's file leaves it open") (lfor key TABLE-OPTIONS f"--{key}"))
+  (add-arguments (.add-argument-group parser "if a table's file leaves it open")
+                 (lfor key [#* TABLE-OPTIONS #* RULE-OPTIONS] f"--{key}"))
   (.set-defaults parser :command name)
   parser)
 

@@ -5,8 +5,9 @@
         typing [Any]
         qo
         quasiopt.shell [sources]
-        quasiopt.shell.arguments [TABLE-OPTIONS]
+        quasiopt.shell.arguments [RULE-OPTIONS TABLE-OPTIONS]
         quasiopt.shell.outputs [Outcome cell decided described made shown]
+        quasiopt.shell.running [tell]
         quasiopt.support.errors [QoError]
         quasiopt.trees.strategies [Strategy])
 
@@ -27,12 +28,12 @@
 
 (defn #^ dict reading [#^ Namespace given]
   "Return the options for reading tables."
-  (options given #* TABLE-OPTIONS))
+  (options given #* TABLE-OPTIONS #* RULE-OPTIONS))
 
 
 (defn #^ Any table [#^ Namespace given #^ str path]
   "Return the table at `path`."
-  (qo.read-table (str path) #** (reading given)))
+  (sources.table path (reading given)))
 
 
 (defn #^ Strategy strategy [#^ Namespace given]
@@ -68,14 +69,14 @@
 
 (defn #^ Outcome merge [#^ Namespace given]
   (setv inputs (sources.strategies given.strategies (reading given))
-        chosen (options given "rules" "critic" "situations"))
+        chosen (options given "rules" "critic" "situations" "seed"))
   (when (and given.vote chosen)
     (raise (QoError f"A vote is exact, so it takes no --{(next (iter chosen))}.")))
   (made (if given.vote (qo.vote inputs) (qo.super-tree inputs #** chosen)) given inputs))
 
 
 (defn #^ Outcome simplify [#^ Namespace given]
-  (made (qo.simplify (strategy given) #** (options given "optimal" "max-leaves" "situations")) given))
+  (made (qo.simplify (strategy given) #** (options given "optimal" "max-leaves" "situations" "seed")) given))
 
 
 (defn #^ Outcome credit [#^ Namespace given]
@@ -84,8 +85,9 @@
                     (sources.only (sources.players given.subject (reading given)) given.subject)))
   (described (qo.assign-credit subject
                                #** (space-for given [given.subject] [subject])
-                               #** (options given "critic" "quality" "strategy" "action" "episode" "variables" "situations"
-                                            "budget" "tolerance" "boundaries" "max-terms" "max-comparisons" "rules" "seed"))
+                               #** (options given "critic" "quality" "strategy" "action" "episode" "variables"
+                                            "situations" "budget" "tolerance" "boundaries" "max-terms"
+                                            "max-comparisons" "rules" "seed"))
              (if (isinstance subject Strategy) [subject] [])))
 
 
@@ -110,8 +112,10 @@
   (setv player (strategy given))
   (match given.situation
     [path] :if (or (not-in "=" path) (isfile path))
-      (do (setv rows (table given path))
-          (setv outcome (decided rows (qo.decide-many player rows)))
+      (do (setv rows (table given path)
+                outcome (decided rows (qo.decide-many player rows)))
+          (for [note rows.notes]
+            (tell note))
           (if given.output (._replace outcome :text (fn [] "")) outcome))
     _ :if given.output (raise (QoError "Only a table of situations has an --output."))
     words (do (setv situation (sources.values-in player.space words)

@@ -49,7 +49,8 @@
                      :setv path (.expanduser (Path (get (file-and-name word) 0)))
                      :if (os.path.exists path)
                      path)
-        outputs [#* (gfor name (or (.get settings "output") []) #(name (.get SUFFIXES given.command [#* FORMATS "png"])))
+        outputs [#* (gfor name (or (.get settings "output") [])
+                          #(name (.get SUFFIXES given.command [#* FORMATS "png"])))
                  #((.get settings "report") ["html" "htm"])
                  #((.get settings "journal") [])]
         #^ list taken [])
@@ -97,7 +98,9 @@
 (defn #^ Outcome shown [#^ (get list Strategy) strategies #^ bool as-formulas]
   "Return the outcome of showing `strategies`."
   (Outcome (fn [] (.join "\n\n" (gfor one strategies
-                                      (if as-formulas (repr (Formulas one)) (strategy-view one (size-sentence one))))))
+                                      (if as-formulas
+                                          (repr (Formulas one))
+                                          (strategy-view one (size-sentence one))))))
            (fn [] {"strategies" (lfor one strategies
                                       (| (strategy-facts one) (if as-formulas {"formulas" (Formulas one)} {})))})
            :parts strategies))
@@ -114,7 +117,9 @@
 (defn #^ str sheet-cell [#^ Any value]
   "Return a plain value as a cell that no spreadsheet takes for a formula."
   (setv text (cell value))
-  (if (and (.startswith (.lstrip text) #("=" "+" "-" "@")) (!= text "-") (is (number text) None)) (+ "'" text) text))
+  (if (and (.startswith (.lstrip text) #("=" "+" "-" "@")) (!= text "-") (is (number text) None))
+      (+ "'" text)
+      text))
 
 
 (defn #^ Outcome decided [#^ Table table #^ Any actions]

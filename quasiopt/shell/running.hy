@@ -3,6 +3,7 @@
 (import argparse [Namespace]
         contextlib [redirect-stdout]
         importlib
+        io [TextIOWrapper]
         json
         os
         re
@@ -49,7 +50,8 @@
   ;; What the user's functions print must not mix with the result.
   (with [(redirect-stdout sys.stderr)]
     (setv outcome ((get JOBS given.command) given)))
-  (for [path outputs]
+  ;; A .qo file comes first, so that the work is kept even if another format refuses it.
+  (for [path (sorted outputs :key (fn [path] (not (.endswith path ".qo"))))]
     (outcome.write path))
   (when report
     (hy.I.qo.write-report outcome.parts report :title f"qo {given.command}"))
@@ -77,6 +79,8 @@
     (except [done SystemExit]
       (return (int (or done.code 0)))))
   (watch-on-terminal)
+  (when (and (isinstance sys.stdout TextIOWrapper) (not (.isatty sys.stdout)))
+    (.reconfigure sys.stdout :encoding "utf-8"))
   (try
     (with [(limits :nodes (getattr given "nodes" None) :seconds (getattr given "seconds" None))]
       (setv code ((if (= given.command "demo") demonstrate perform) given)))

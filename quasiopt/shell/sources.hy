@@ -11,6 +11,7 @@
         types [ModuleType]
         typing [Any]
         qo
+        quasiopt.shell.arguments [RULE-OPTIONS]
         quasiopt.support.errors [QoError listing suggestion]
         quasiopt.support.files [read-text]
         quasiopt.tables.cells [meaning]
@@ -48,7 +49,9 @@
   (try
     (.exec-module loader (get sys.modules name))
     (except [error [Exception SystemExit]]
-      (setv lines (lfor frame (extract-tb error.__traceback__) :if (= frame.filename (str path)) f":{frame.lineno}"))
+      (setv lines (lfor frame (extract-tb error.__traceback__)
+                        :if (= frame.filename (str path))
+                        f":{frame.lineno}"))
       (raise (QoError f"{file}{(.join "" (cut lines -1 None))}: loading it raised {(. (type error) __name__)}: {error}")
              :from None)))
   (get sys.modules name))
@@ -62,10 +65,12 @@
   (setv module (program file)
         own (lfor [key value] (.items (vars module))
                   :if (and (not (.startswith key "_")) (not (isinstance value ModuleType))
-                           (or (isinstance value Strategy) (= (getattr value "__module__" module.__name__) module.__name__)))
+                           (or (isinstance value Strategy)
+                               (= (getattr value "__module__" module.__name__) module.__name__)))
                   key))
   (cond
-    (is name None) (raise (QoError f"Say which name in {file} you mean, as {file}:name. It defines {(or (listing own) "nothing")}."))
+    (is name None)
+      (raise (QoError f"Say which name in {file} you mean, as {file}:name. It defines {(or (listing own) "nothing")}."))
     (hasattr module (hy.mangle name)) (getattr module (hy.mangle name))
     True (raise (QoError f"{file} defines no {name !r}. {(if own (suggestion name own) "")}"))))
 
@@ -78,6 +83,11 @@
   found)
 
 
+(defn #^ Table table [#^ str path #^ dict reading]
+  "Return the table at `path`, read with those of the options `reading` that are about its file."
+  (qo.read-table (str path) #** (dfor [key value] (.items reading) :if (not-in key RULE-OPTIONS) key value)))
+
+
 (defn #^ list players [#^ str word #^ dict reading]
   "Return the strategies, or the plain function, that `word` names. A table is read with the options `reading`."
   (setv [file name] (file-and-name word))
@@ -86,7 +96,8 @@
     (| ".py" ".hy") (do (setv found (defined word))
                         [(if (callable found) found (qo.from-model found))])
     (| ".json" ".ubj" ".txt" ".model") [(qo.from-model file)]
-    _ [(qo.load-decision-table (if reading (qo.read-table file :text True #** reading) file))]))
+    _ [(qo.load-decision-table (table file (| reading {"text" True}))
+                               #** (dfor key RULE-OPTIONS :if (in key reading) key (get reading key)))]))
 
 
 (defn #^ (get list Strategy) strategies [#^ (get Iterable str) words #^ dict reading]
@@ -156,5 +167,5 @@
                           {})
                (| ".py" ".hy") (defined (str source))
                ".qo" (get (players (str source) reading) 0)
-               _ (infer-space (qo.read-table source #** reading))))
+               _ (infer-space (table (str source) reading))))
   (or (Space (.values (| (. (qo.space (getattr base "space" base)) by-name) own.by-name))) None))

@@ -9,7 +9,8 @@
         quasiopt.trees.spans [Span])
 
 (setv AWKWARD ["it's" "say \"hi\"" "back\\slash\\" "'); DROP TABLE t; --" "=1+1" "+x" "-x" "@x" "a;=b" "a, b" "null"
-               "<script>alert(1)</script>" "&amp;" "{name}" "\"\"\"" "line\nbreak" "\x1b[31m" "$x_1^2$ 50% #1 ~" "日本"
+               "<script>alert(1)</script>" "&amp;" "{name}" "\"\"\"" "line\nbreak" "\x1b[31m" "$x_1^2$ 50% #1 ~"
+               "日本"
                "\\N" "1..2" "-" " padded " "7.0" "[bold]x" "*/ ?"])
 
 

@@ -53,7 +53,8 @@
     (assert (= (repr (answers back situations)) (repr (answers strategy situations))))))
 
 
-(defn [(pytest.mark.parametrize "separator" ",;\t")] test-no-cell-is-a-formula-however-a-spreadsheet-splits-it [separator]
+(defn [(pytest.mark.parametrize "separator"
+                                ",;\t")] test-no-cell-is-a-formula-however-a-spreadsheet-splits-it [separator]
   (setv text (export-strategy (get (awkward-strategy) 0) :format "csv"))
   (for [row (csv.reader (StringIO text) :delimiter separator)
         cell row]
@@ -98,7 +99,8 @@
 
 (defn [(needs "pdflatex")] test-latex-compiles-with-awkward-text [tmp-path]
   (setv names (lfor text AWKWARD :if (.isascii text) text))
-  (export-strategy (qo.probe (fn [s] (get s r"\input{x}_%")) (space {r"\input{x}_%" names})) (/ tmp-path "rules.tex"))
+  (export-strategy (qo.probe (fn [s] (get s r"\input{x}_%")) (space {r"\input{x}_%" names}))
+                   (/ tmp-path "rules.tex"))
   (.write-text (/ tmp-path "page.tex")
                r"\documentclass{article}\usepackage{amsmath}\begin{document}\input{rules}\end{document}")
   (assert (= 0 (subprocess.call ["pdflatex" "-interaction=batchmode" "-halt-on-error" "page.tex"] :cwd tmp-path))))
@@ -106,7 +108,8 @@
 
 (defn test-the-suffix-names-the-format [tmp-path]
   (setv strategy (load-strategy (/ DATA "findler-1983.qo")))
-  (for [[name start] [#("a.PY" "\"\"\"") #("a.gv" "digraph") #("a.svg" "<svg") #("a.html" "<!doctype") #("a.qo" "(strategy")]]
+  (for [[name start]
+        [#("a.PY" "\"\"\"") #("a.gv" "digraph") #("a.svg" "<svg") #("a.html" "<!doctype") #("a.qo" "(strategy")]]
     (export-strategy strategy (/ tmp-path name))
     (assert (.startswith (.read-text (/ tmp-path name) "utf-8") start)))
   (for [[arguments cause] [#([strategy "a.exe"] "Cannot tell a format")

@@ -27,10 +27,12 @@
 
 
 (defn test-a-regressor-scores-as-scikit-learn-does []
-  (for [[low high y] [#(0.25 1 (get X #(... 0))) #("(vector 0.25 0.5)" "(vector 0.75 0.5)" X) #(0.5 0.5 (np.ones 200))]]
+  (for [[low high y]
+        [#(0.25 1 (get X #(... 0))) #("(vector 0.25 0.5)" "(vector 0.75 0.5)" X) #(0.5 0.5 (np.ones 200))]]
     (setv model (as-estimator (strategy low high)))
     (assert (base.is-regressor model))
-    (assert (= (.score model X y WEIGHTS) (pytest.approx (metrics.r2-score y (.predict model X) :sample-weight WEIGHTS)))))
+    (assert (= (.score model X y WEIGHTS)
+               (pytest.approx (metrics.r2-score y (.predict model X) :sample-weight WEIGHTS)))))
   (assert (base.is-regressor (as-estimator (strategy 0 1) :regression True))))
 
 
@@ -46,7 +48,8 @@
   (setv model (pickle.loads (pickle.dumps (as-estimator (strategy "stop" "go"))))
         frame (pd.DataFrame {"y" (get X #(... 1)) "x" (get X #(... 0))})
         piped (pipeline.make-pipeline (preprocessing.FunctionTransformer) model)
-        [y x] (. (inspection.permutation-importance model frame WORDS :random-state 0 :n-repeats 2) importances-mean))
+        [y x] (. (inspection.permutation-importance model frame WORDS :random-state 0 :n-repeats 2)
+                 importances-mean))
   (assert (> (.mean (model-selection.cross-val-score piped frame WORDS :scoring "roc_auc" :cv 2)) 0.85))
   (assert (and (= y 0) (> x 0.3))))
 

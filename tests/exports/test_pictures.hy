@@ -47,6 +47,12 @@
   (assert (= (._repr-svg_ SAMPLE) (. (draw-tree SAMPLE) svg))))
 
 
+(defn test-a-long-number-is-cut-visibly-and-is-whole-in-its-tip []
+  (setv picture (draw-tree (get (staircase [-0.00123456789] :deep True) 0)))
+  (assert (in "≤ -0.001234…" (texts picture)))
+  (assert (in "≤ -0.00123456789" (lfor node (found picture "title") node.text))))
+
+
 (defn test-any-tree-fits-its-rows []
   (setv points (lfor i (range 1500) (/ i 1500))
         forest (Strategy "f" (. TRIO [0] space) (ensemble (combiner "vote") (* 30 (lfor one TRIO one.root)))))
@@ -92,7 +98,8 @@
     (setv strategy (random-strategy (Random seed) :actions [1 "a" #(1 2) qo.UNDEFINED (qo.mix {1 1 2 1})]))
     (assert (texts (draw-tree strategy)))
     (when (> (len strategy.space) 1)
-      (assert (> (sum (gfor [_ _ width height _] (patches (draw-map strategy)) (* width height))) (* 0.97 WIDTH HEIGHT))))))
+      (assert (> (sum (gfor [_ _ width height _] (patches (draw-map strategy)) (* width height)))
+                 (* 0.97 WIDTH HEIGHT))))))
 
 
 (defn test-a-node-of-the-merge-shows-the-points-of-table-one []
@@ -146,12 +153,14 @@
 
 (defn test-a-report-covers-a-whole-run-and-needs-nothing-else [tmp-path]
   (setv best (qo.quasi-optimize TRIO :critic (fn [situation action] (len action)) :budget 600))
-  (write-report ["Some words." (qo.super-tree TRIO) (qo.compare-rules TRIO ["findler-1979"]) (qo.assign-credit SAMPLE)
+  (write-report ["Some words." (qo.super-tree TRIO) (qo.compare-rules TRIO ["findler-1979"])
+                 (qo.assign-credit SAMPLE)
                  (qo.compare (get TRIO 0) best) best (qo.formula SAMPLE 27) (parity 60)]
                 (/ tmp-path "run.html"))
   (setv page (Page (/ tmp-path "run.html"))
         text (.join "\n" page.text))
-  (for [phrase ["Some words." "power 0.195" "Points of x2" "Power against loss" "Q* = 53.77" "credit by" "Where they differ"
+  (for [phrase ["Some words." "power 0.195" "Points of x2" "Power against loss" "Q* = 53.77" "credit by"
+                "Where they differ"
                 "the input chosen" "Where best takes each action"]]
     (assert (in phrase text)))
   (assert (not-in "left out" text))

@@ -13,6 +13,7 @@
         quasiopt.trees.combiners [combiner]
         quasiopt.trees.nodes [binary-split ensemble leaf split]
         quasiopt.trees.spans [ONLY-MISSING interval]
+        quasiopt.trees.walks [map-leaves postorder]
         tests.brute [all-situations random-space random-strategy random-tree]
         tests.exports.engines [answers awkward-strategy parity run staircase])
 
@@ -28,7 +29,8 @@
 (defn [engines] test-random-strategies-agree-in-every-cell [engine]
   (for [seed (range 20)]
     (setv strategy (random-strategy (Random seed) :depth 4
-                                    :actions ["fold" "call" UNDEFINED (mix {"raise" 2 "call" 1}) (any-of ["x" "y"])]))
+                                    :actions ["fold" "call" UNDEFINED (mix {"raise" 2 "call" 1})
+                                              (any-of ["x" "y"])]))
     (agrees engine strategy (all-situations strategy.space))))
 
 
@@ -40,6 +42,7 @@
   (setv rng (Random 0)
         points #{0.0 -5e-324 0.1 0.49999999999999994 1e22 1e300
                  #* (gfor _ (range 100) (* (.uniform rng -1 1) (** 10 (.randint rng -30 30))))
+                 #* (gfor _ (range 30) (* (.random rng) 1e-300))
                  #* (gfor _ (range 50) (get (struct.unpack "f" (struct.pack "f" (.random rng))) 0))})
   (agrees engine #* (staircase (sorted points))))
 
@@ -66,7 +69,8 @@
 (defn [programs] test-a-value-outside-the-space-gets-no-answer [engine]
   (setv strategy (Strategy "s" (space {"n" (range 3) "x" #(0.0 1.0) "mood" ["calm"] "seat" (rank 1 2)}) (leaf "go"))
         good {"n" 1 "x" 0.5 "mood" "calm" "seat" 2}
-        changes [{"n" 3} {"n" -1} {"n" None} {"x" -5e-324} {"x" Inf} {"x" NaN} {"mood" "Calm"} {"mood" None} {"seat" 3}
+        changes [{"n" 3} {"n" -1} {"n" None} {"x" -5e-324} {"x" Inf} {"x" NaN} {"mood" "Calm"} {"mood" None}
+                 {"seat" 3}
                  #* (if (= engine "duckdb") [] [{"n" 1.5} {"x" "much"}])])
   (assert (= (run engine strategy [good #* (gfor change changes (| good change))])
              ["go" #* (gfor _ changes UNDEFINED)])))
@@ -82,7 +86,8 @@
 (defn by-x [actions [name "x"]]
   "Return a strategy that takes each of `actions` in turn, and its situations."
   (setv line (space {name (range (len actions))}))
-  #((Strategy "s" line (split (get line 0) (lfor [i action] (enumerate actions) #((interval (- i 1) i) (leaf action)))))
+  #((Strategy "s" line
+              (split (get line 0) (lfor [i action] (enumerate actions) #((interval (- i 1) i) (leaf action)))))
     (all-situations line)))
 
 
@@ -114,7 +119,8 @@
   (setv [strategy situations] (awkward-strategy))
   (export-strategy strategy (/ tmp-path "rules.py"))
   (setv printed (subprocess.check-output
-                  [sys.executable "-S" "-E" "-c" "import json, sys, rules; print(json.dumps(list(map(rules.decide, json.load(sys.stdin)))))"]
+                  [sys.executable "-S" "-E" "-c"
+                   "import json, sys, rules; print(json.dumps(list(map(rules.decide, json.load(sys.stdin)))))"]
                   :cwd tmp-path :input (json.dumps situations) :text True))
   (assert (= (json.loads printed) (answers strategy situations))))
 
@@ -156,6 +162,16 @@
     (assert (np.allclose (lfor found (run engine strategy situations) (if (in engine SQL) (json.loads found) found))
                          (answers strategy situations)
                          :rtol 1e-10 :atol 0))))
+
+
+(defn [programs] test-members-may-be-deep-and-shared [engine]
+  (setv wide (parity 60)
+        rng (Random 0)
+        members (lfor root [wide.root (get (postorder wide.root) 20)]
+                      (map-leaves (fn [end] (leaf (len end.action))) root)))
+  (for [how [(combiner "vote") (combiner "mean" :precision 32)]]
+    (agrees engine (Strategy "s" wide.space (ensemble how members))
+            (lfor _ (range 5) (dfor name wide.space.names name (.randrange rng 2))))))
 
 
 (defn test-a-long-sum-is-no-deep-expression []

@@ -4,6 +4,7 @@
         typing [Any]
         quasiopt.exports.labels [action-label]
         quasiopt.exports.pictures.svg [FAINT clipped rect text text-width]
+        quasiopt.support.reports [cell-text]
         quasiopt.trees.actions [UNDEFINED action-order tagged])
 
 ;; Okabe and Ito's colours, which colour-blind readers tell apart, then three of Paul Tol's.
@@ -52,7 +53,7 @@
     (setv at (fn [step] (+ self.high (* (- self.low self.high) (/ step SHADES)))))
     #([#* (gfor step (range (+ SHADES 1))
                 (rect x (+ y (* 5 step)) 14 5 (.colour self (at step)) :shape-rendering "crispEdges"))
-       #* (gfor step [0 (// SHADES 2) SHADES] (text (+ x 20) (+ y 2 (* 5 step)) f"{(at step) :.4g}"))]
+       #* (gfor step [0 (// SHADES 2) SHADES] (text (+ x 20) (+ y 2 (* 5 step)) (cell-text (float (at step)))))]
       90)))
 
 

@@ -8,7 +8,7 @@
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.credit.credits [Credit]
-        quasiopt.exports.labels [action-label listed]
+        quasiopt.exports.labels [action-label listed number-label]
         quasiopt.exports.pictures.colours [BLANK Scale action-palette blank-key paler]
         quasiopt.exports.pictures.frames [HEIGHT WIDTH Side frame left-edge ticks]
         quasiopt.exports.pictures.svg [MARGIN TOP Picture clipped element picture rect]
@@ -17,10 +17,12 @@
         quasiopt.merging.critics [Cases Critic]
         quasiopt.support.errors [QoError suggestion]
         quasiopt.support.limits [Meter]
-        quasiopt.trees.actions [UNDEFINED likeliest tagged]
+        quasiopt.support.reports [cell-text]
+        quasiopt.tables.columns [Column]
+        quasiopt.trees.actions [UNDEFINED likeliest]
         quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Ensemble Split leaf]
-        quasiopt.trees.routing [route]
+        quasiopt.trees.routing [decide-codes route]
         quasiopt.trees.sampling [sample]
         quasiopt.trees.spans [Span]
         quasiopt.trees.strategies [Strategy checked-strategy]
@@ -65,7 +67,8 @@
         labels (if v.values
                    (lfor code (range 0 (len v.values) (+ (// (- (len v.values) 1) 20) 1))
                          #((place (- code 0.5)) (clipped (str (get v.values code)) 16)))
-                   (lfor [number label] (ticks v.low v.high (not real)) #((place (if real number (- number 0.5))) label))))
+                   (lfor [number label] (ticks v.low v.high (not real))
+                         #((place (if real number (- number 0.5))) label))))
   (if (is v.missing None)
       (Axis v cells codes labels exact)
       (Axis v [#* cells #((- length MISSING-BAND) length)] [#* codes nan]
@@ -110,7 +113,8 @@
   (list (filter None chosen)))
 
 
-(defn #^ np.ndarray grid-codes [#^ Strategy strategy #^ Axis across #^ Axis up #^ Mapping at #^ int draws #^ int seed]
+(defn #^ np.ndarray grid-codes [#^ Strategy strategy #^ Axis across #^ Axis up #^ Mapping at #^ int draws
+                                #^ int seed]
   "Return coded rows: for each cell, line by line, the same `draws` of the other variables."
   (setv space strategy.space
         others (sample space draws (np.random.default-rng seed))
@@ -123,22 +127,39 @@
 
 
 (defn #^ tuple action-cells [#^ Strategy strategy #^ np.ndarray codes #^ int draws]
-  "Return the palette, and for each cell the colour and name of its commonest action, paler where it is less common."
-  (setv [reached places] (route strategy codes)
-        actions (dfor one reached (tagged (likeliest one.action)) (likeliest one.action))
-        numbers (dfor [i tag] (enumerate actions) tag i)
-        distinct (list (.values actions))
-        taken (.take (np.array (lfor one reached (get numbers (tagged (likeliest one.action))))) places)
-        commonest (gfor cell (.tolist (.reshape taken -1 draws)) (get (.most-common (Counter cell) 1) 0))
+  "Return the palette, and for each cell the colour and name of its commonest action, paler where it is less common.
+
+  Where the actions are many numbers, it is their mean instead."
+  (setv found (decide-codes strategy codes)
+        [distinct places] (. (Column found) labels)
         palette (action-palette (if (isinstance strategy.root Ensemble)
                                     distinct
                                     (gfor one (leaves strategy.root) (likeliest one.action)))))
+  (when (isinstance palette Scale)
+    (setv numbers (np.array (lfor action distinct (if (is action UNDEFINED) nan action)) float))
+    (return #(palette (lfor mean (.tolist (cell-means (.take numbers places) draws))
+                            #((.colour palette mean)
+                              (cond
+                                (isnan mean) "no action"
+                                (= draws 1) (number-label mean)
+                                True f"about {(rough mean)}"))))))
   #(palette
-    (lfor [number votes] commonest
-          :setv action (get distinct number)
+    (lfor cell (.tolist (.reshape places -1 draws))
+          :setv [[place votes]] (.most-common (Counter cell) 1)
+          :setv action (get distinct place)
           :setv share (/ (round (/ (* 10 votes) draws)) 10)
           #((if (is action UNDEFINED) BLANK (paler (.colour palette action) (min 0.75 (* 1.3 (- 1 share)))))
             (+ (action-label action) (if (< votes draws) f", about {share :.0%}" ""))))))
+
+
+(defn #^ np.ndarray cell-means [#^ np.ndarray numbers #^ int draws]
+  "Return the mean of each cell's `draws` among `numbers`, leaving out NaN."
+  (.filled (.mean (np.ma.masked-invalid (.reshape numbers -1 draws)) :axis 1) nan))
+
+
+(defn #^ str rough [#^ float number]
+  "Return `number` to three figures, so that like neighbours make one patch."
+  (cell-text (float (format number ".3g"))))
 
 
 (defn #^ np.ndarray qualities [#^ Strategy strategy #^ np.ndarray codes #^ (| Callable None) critic]
@@ -157,11 +178,12 @@
 
 (defn #^ tuple quality-cells [#^ np.ndarray found #^ int draws]
   "Return the scale, and for each cell the colour and figure of its mean quality."
-  (setv means (.filled (.mean (np.ma.masked-invalid (.reshape found -1 draws)) :axis 1) nan))
+  (setv means (cell-means found draws))
   (when (.all (np.isnan means))
     (raise (QoError "No leaf here has a :quality to colour the map by. Give a :critic.")))
   (setv scale (Scale (np.nanmin means) (np.nanmax means)))
-  #(scale (lfor mean (.tolist means) #((.colour scale mean) (if (isnan mean) "no quality" f"quality {mean :.3g}")))))
+  #(scale
+    (lfor mean (.tolist means) #((.colour scale mean) (if (isnan mean) "no quality" f"quality {(rough mean)}")))))
 
 
 (defn #^ (get Iterator tuple) runs [#^ Axis side #^ list contents]
@@ -178,17 +200,19 @@
         strips (lfor start (range 0 (len cells) count) (list (runs across (cut cells start (+ start count))))))
   (element "g" (.join "\n" (gfor [low high strip] (runs up strips)
                                  [start end [colour tip]] strip
-                                 (rect (+ left start) (- (+ TOP HEIGHT) high) (- end start) (- high low) colour tip)))
+                                 (rect (+ left start) (- (+ TOP HEIGHT) high) (- end start) (- high low) colour
+                                       tip)))
            :shape-rendering "crispEdges"))
 
 
-(defn #^ str caption [#^ str colour #^ Mapping at #^ int draws #^ bool exact]
+(defn #^ str caption [#^ bool averaged #^ Mapping at #^ int draws #^ bool exact]
   "Return what a reader must know: what is fixed, and what is sampled."
   (.join " " (filter None [(when at
-                             (+ "At " (clipped (listed (lfor [name value] (.items at) f"{name} = {value}")) 60) "."))
+                             (+ "At " (clipped (listed (lfor [name value] (.items at) f"{name} = {value}")) 60)
+                                "."))
                            (cond
                              (= draws 1) ""
-                             (!= colour "quality") f"Commonest in {draws} draws of the other variables; paler is less common."
+                             (not averaged) f"Commonest in {draws} draws of the other variables; paler is less common."
                              True f"Mean of {draws} draws of the other variables.")
                            (cond
                              (not exact) "Sampled on a grid."
@@ -205,7 +229,10 @@
   (match subject
     (Credit) #((Strategy subject.name subject.space
                          (overlay [subject.bad.area.tree subject.good.area.tree]
-                                  (fn [ends] (leaf (cond (. ends [0] action) "bad" (. ends [1] action) "good" True "neutral")))
+                                  (fn [ends] (leaf (cond
+                                                     (. ends [0] action) "bad"
+                                                     (. ends [1] action) "good"
+                                                     True "neutral")))
                                   (Meter "Drawing the map")))
                f"{subject.name}: credit")
     (Comparison) #((two-sided subject.where "differ" "agree") "Where they differ,")
@@ -236,7 +263,8 @@
         points (if judge {} (points-by-variable strategy))
         [across up] (gfor [v length] (zip chosen [WIDTH HEIGHT])
                           (axis v (.get points v) length (if judge MOST-JUDGED-CELLS MOST-CELLS)))
-        free (any (gfor v (if judge strategy.space (uses strategy.root)) (not (or (in v chosen) (in v.name fixed)))))
+        free (any (gfor v (if judge strategy.space (uses strategy.root))
+                        (not (or (in v chosen) (in v.name fixed)))))
         draws (if free
                   (min MOST-DRAWS (// (if judge MOST-JUDGED-ROWS MOST-ROWS) (len across.codes) (len up.codes)))
                   1)
@@ -251,6 +279,6 @@
         [axes bottom] (frame #* sides)
         blank (if (any (gfor cell cells (= (get cell 0) BLANK))) (blank-key right (+ TOP HEIGHT -14) "none") []))
   (picture f"{title} by {across.variable.name} and {up.variable.name}"
-           (caption shown fixed draws (and across.exact up.exact))
+           (caption (isinstance palette Scale) fixed draws (and across.exact up.exact))
            (+ right (max key-width (if blank 54 0)) MARGIN) (+ bottom 6 MARGIN)
            [(patches across up cells left) #* axes #* key #* blank]))

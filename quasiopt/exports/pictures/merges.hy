@@ -6,7 +6,8 @@
         quasiopt.exports.labels [branch-label]
         quasiopt.exports.pictures.colours [DISTINCT Swatches]
         quasiopt.exports.pictures.frames [HEIGHT WIDTH Side frame left-edge ticks]
-        quasiopt.exports.pictures.svg [FAINT INK MARGIN RULE TOP Picture clipped element hint line picture text text-width]
+        quasiopt.exports.pictures.svg [FAINT INK MARGIN RULE TOP Picture clipped element hint line picture text
+                                       text-width]
         quasiopt.merging.merge-reports [MergeReport TableRow table-row]
         quasiopt.merging.places [taking]
         quasiopt.merging.rule-trials [RuleComparison Trial]
@@ -45,8 +46,8 @@
   (clipped (if (isinstance value float) f"{value :.6g}" (str value)) 14))
 
 
-(defn #^ (get list str) ruler [#^ str name #^ (get Mapping #(float str)) labels #^ Callable place #^ float left #^ float y
-                               #^ str colour #^ int [side -1]]
+(defn #^ (get list str) ruler [#^ str name #^ (get Mapping #(float str)) labels #^ Callable place #^ float left
+                               #^ float y #^ str colour #^ int [side -1]]
   "Return a line with a mark at each point of `labels`, and on one `side` the labels that have room."
   (setv shapes [(text (- left 12) y name "end") (line [#(left y) #((+ left LENGTH) y)])]
         free (- Inf))
@@ -74,7 +75,9 @@
         labelled (fn [points] (dfor point points point (point-label axis point)))
         joined (+ TOP 22 (* ROW (len names)) 12)
         final (+ joined 64)
-        conditions (lfor [v span] (zip merged.space pathway) :if (!= span v.whole) f"{v.name} {(branch-label v span v.whole)}")
+        conditions (lfor [v span] (zip merged.space pathway)
+                         :if (!= span v.whole)
+                         f"{v.name} {(branch-label v span v.whole)}")
         facts (gfor [name value] (.items row.facts) :if (in (type value) #(int float)) f"{name} {value :.4g}"))
   (picture (+ f"Points of {axis.name}" (if conditions (+ ", under " (.join "; " conditions)) ""))
            (+ f"{merged.report.rules.name} leaves {(len row.points) :,} of {(len row.join) :,}"
@@ -83,7 +86,8 @@
            (+ left LENGTH 24 MARGIN) (+ final 40 MARGIN)
            [#* (gfor point (if row.points row.join [])
                      :setv nearest (min row.points :key (fn [other] (abs (- other point))))  ; noqa: B023
-                     (line [#((place point) (+ joined 6)) #((place nearest) (- final 6))] FAINT :stroke-dasharray "3 3"))
+                     (line [#((place point) (+ joined 6)) #((place nearest) (- final 6))] FAINT
+                           :stroke-dasharray "3 3"))
             #* (gfor [i [name points]] (enumerate (zip names (.values row.inputs)))
                      shape (ruler name (labelled points) place left (+ TOP 22 (* ROW i)) (get DISTINCT i))
                      shape)
@@ -91,7 +95,8 @@
                                    point (+ (point-label axis point) (if (> count 1) f"×{count}" "")))
                       place left joined INK)
             #* (ruler "Super Tree" (labelled row.points) place left final INK 1)
-            #* (gfor end [low high] (text (place end) (+ final 32) (point-label axis end) "middle" :fill FAINT :font-size 11))]))
+            #* (gfor end [low high]
+                     (text (place end) (+ final 32) (point-label axis end) "middle" :fill FAINT :font-size 11))]))
 
 
 (defn #^ tuple scaled [#^ (get Iterable float) numbers #^ float length]
@@ -152,8 +157,10 @@
             #* (gfor [i trial] (reversed (list (enumerate trials)))
                      :setv [x y] (get spots i)
                      :setv colour (.colour palette trial.rules)
-                     (element "circle" (hint f"{trial.rules} {(settings trial)}: power {trial.power :.3f}, {trial.leaves :,} leaves")
+                     :setv tip f"{trial.rules} {(settings trial)}: power {trial.power :.3f}, {trial.leaves :,} leaves"
+                     (element "circle" (hint tip)
                               :cx x :cy y :r (+ 5 (* 2.5 (min 3 (.count (cut spots i) #(x y)))))
                               :stroke colour :stroke-width 2 :fill (if trial.front colour "white")))
-            #* (point-labels (lfor trial trials #(#* (spot trial) (clipped (or (settings trial) trial.rules) 28))) left)
+            #* (point-labels (lfor trial trials #(#* (spot trial) (clipped (or (settings trial) trial.rules) 28)))
+                             left)
             #* axes #* key]))

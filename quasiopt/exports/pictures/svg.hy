@@ -5,6 +5,7 @@
         html [escape]
         math [ceil]
         pathlib [Path]
+        re
         typing [Any]
         unicodedata [east-asian-width]
         quasiopt.exports.labels [one-line]
@@ -18,6 +19,7 @@
       MARGIN 16
       ;; The title and the line under it end here.
       TOP 60
+      LONG-FRACTION (re.compile r"(?<![\d.])(0\.0*[1-9]\d{3}|[1-9]\d*\.\d{3})\d{3,}")
       FONTS "Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif")
 
 
@@ -32,7 +34,8 @@
       ".svg" (write-text path self.svg)
       ".png" (with [draft (replacing path)]
                (.write-bytes draft (bytes (.svg-to-bytes (import-extra "resvg_py" "plot") self.svg :zoom 2))))
-      _ (raise (QoError f"Cannot save a picture as {path}. End the name in .svg or .png."))))
+      _ (raise (QoError f"Cannot save a picture as {path}. End the name in .svg or .png.")))
+    None)
 
   (defn #^ str _repr-svg_ [self]
     self.svg)
@@ -65,8 +68,8 @@
 
 
 (defn #^ str clipped [#^ str words #^ int [most 36]]
-  "Return `words` on one line of at most `most` characters."
-  (setv line (one-line words))
+  "Return `words` on one line of at most `most` characters. An ellipsis stands for what is cut, digits too."
+  (setv line (.sub LONG-FRACTION r"\1…" (one-line words)))
   (if (> (len line) most) (+ (cut line (- most 1)) "…") line))
 
 

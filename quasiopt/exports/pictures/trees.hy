@@ -4,11 +4,12 @@
         heapq [heappop heappush]
         itertools [count]
         typing [Any]
-        quasiopt.exports.labels [branch-label count-label leaf-lines share-label]
+        quasiopt.exports.labels [branch-label counted leaf-lines share-label]
         quasiopt.exports.pictures.colours [action-palette paler]
-        quasiopt.exports.pictures.svg [FAINT MARGIN RULE TOP Picture clipped element hint line picture rect text text-width]
+        quasiopt.exports.pictures.svg [FAINT MARGIN RULE TOP Picture clipped element hint line picture rect text
+                                       text-width]
         quasiopt.support.errors [QoError]
-        quasiopt.trees.actions [likeliest]
+        quasiopt.trees.actions [action-order likeliest]
         quasiopt.trees.nodes [Ensemble Leaf Split]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box narrowed]
@@ -63,8 +64,9 @@
   (while waiting
     (setv twig (get (heappop waiting) 2)
           twigs (if (and twig.node.children (< twig.depth DEEPEST)) (shoots twig strategy.space) [])
-          room (+ spare 1))
-    (when (and (> (len twigs) room) (> room (// most-rows 3)) (> room 1))
+          ;; A few members of an ensemble, unfolded, tell more than many folded.
+          room (if (isinstance twig.node Ensemble) (max 2 (// most-rows 6)) (+ spare 1)))
+    (when (and (> (len twigs) room) (or (is twig root) (> room (max 1 (// most-rows 3)))))
       (setv (cut twigs (- room 1) None) [(Twig None twig.box f"{(- (len twigs) room -1) :,} more" twig.depth)]))
     (when (<= 1 (len twigs) room)
       (setv twig.twigs twigs)
@@ -101,10 +103,11 @@
     "Draw the shares of the actions inside the folded `twig`, and return where they end."
     (setv #^ dict shares {}
           self.barred True)
-    (for [[one share] (.items (leaf-volumes twig.node self.space twig.box))]
+    (for [[one share] (sorted (.items (leaf-volumes twig.node self.space twig.box))
+                              :key (fn [pair] (action-order (likeliest (. pair [0] action)))))]
       (setv colour (.colour self.palette (likeliest one.action))
             (get shares colour) (+ (.get shares colour 0) share)))
-    (for [[colour share] (sorted (.items shares))]
+    (for [[colour share] (.items shares)]
       (.append self.shapes (rect x (- y 5) (* BAR share) 10 colour))
       (+= x (* BAR share)))
     x)
@@ -121,7 +124,8 @@
                    [action #* more] (leaf-lines twig.node)
                    end (.box self x y action (paler colour) colour :rx 10)
                    notes (+ notes more))
-      _ (do (setv end (.box self x y f"{(count-label (get self.sizes twig.node))} leaves" "white" RULE :stroke-dasharray "3 2"))
+      _ (do (setv end (.box self x y (counted (get self.sizes twig.node) "leaf" "leaves") "white" RULE
+                            :stroke-dasharray "3 2"))
             (when (<= self.size MOST-MEASURED-LEAVES)
               (setv end (.bar self twig (+ end 6) y)))))
     (setv words (clipped (.join ", " notes) 48)
@@ -158,7 +162,7 @@
   (.draw drawing (unfolded strategy rows) MARGIN)
   (setv [key key-width] (if drawing.barred (.key drawing.palette (+ drawing.right MARGIN) (- TOP 7)) #([] 0)))
   (picture strategy.name
-           (+ f"{(count-label drawing.size)} {(if (= drawing.size 1) "leaf" "leaves")}. Percentages are shares of the space."
+           (+ f"{(counted drawing.size "leaf" "leaves")}. Percentages are shares of the space."
               (if drawing.folded " Dashed boxes are folded." ""))
            (+ drawing.right MARGIN (and key-width (+ key-width MARGIN)))
            (+ (max (+ drawing.bottom (/ BOX 2)) (if key (+ TOP drawing.palette.height) 0)) MARGIN)

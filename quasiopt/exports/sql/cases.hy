@@ -18,7 +18,8 @@
   (.join "" (gfor clause clauses (+ "\n" (* "  " depth) clause))))
 
 
-(defn #^ str case-text [#^ Columns columns #^ Plan plan #^ Node root #^ Mapping named #^ Callable answer #^ int depth]
+(defn #^ str case-text [#^ Columns columns #^ Plan plan #^ Node root #^ Mapping named #^ Callable answer
+                        #^ int depth]
   "Return the CASE for `root`, in which a leaf is `(answer action)` and a `named` subtree is its name."
   (defn #^ str ending [#^ Any node]
     (if node.children (get named node) (answer node.action)))
@@ -56,7 +57,8 @@
         ends (dfor [i one] (enumerate (leaves plan.root) 1) (tagged one.action) #((str (- i)) (answer one.action)))
         step (.spare-name columns "qo_part")
         moves (gfor [node number] (.items named)
-                    #(number (case-text columns plan node named (fn [action] (get ends (tagged action) 0)) (+ depth 2)))))
+                    #(number
+                      (case-text columns plan node named (fn [action] (get ends (tagged action) 0)) (+ depth 2)))))
   (+ "(WITH RECURSIVE qo_walk(" step ") AS ("
      (indented [f"SELECT 0 UNION ALL SELECT {(lookup step moves (+ depth 1))} FROM qo_walk WHERE {step} >= 0)"
                 f"SELECT {(lookup step (.values ends) (+ depth 1))} FROM qo_walk WHERE {step} < 0)"]

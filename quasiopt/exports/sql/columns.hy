@@ -23,9 +23,11 @@
   "Return a literal that both engines read as exactly `number`.
 
   Without an exponent DuckDB reads a decimal. SQLite rounds twice, so the shortest
-  digits will not do where they lie nearly halfway to the next float."
+  digits will not do where they lie nearly halfway to the next float, and it misreads the tiniest numbers."
   (when (isinf number)
     (return (if (> number 0) "9e999" "-9e999")))
+  (when (< 0 (abs number) 1e-250)
+    (return f"({(float-literal (* number (** 2.0 500)))} / {(float-literal (** 2.0 500))})"))
   (setv shortest (repr number)
         digits (if (< (abs (- (Fraction shortest) (Fraction number))) (* (Fraction (ulp number)) (Fraction 49 100)))
                    shortest

@@ -57,7 +57,8 @@
         spell (fn [number] (if (is number UNDEFINED) "NULL" (float-literal (float (start.dtype.type number)))))
         texts (lfor member root.children
                     i (range width)
-                    :setv part (map-leaves (fn [one] (if (isinstance one.action tuple) (leaf (get one.action i)) one))
+                    :setv part (map-leaves (fn [one]
+                                             (if (isinstance one.action tuple) (leaf (get one.action i)) one))
                                            member)
                     (tree-text columns (Plan part) spell 4)))
   (lfor i (range (len start)) (cut texts i None (len start))))
@@ -69,8 +70,12 @@
         results (lfor [labels scores] (contests root terms)
                       :setv spelt (literals labels columns.space)
                       :setv texts (lfor label labels
-                                        (if how.several-outputs (quoted (json.dumps label) "'") (get spelt (tagged label))))
-                      (best (if (< (len scores) (len labels)) [(float-literal (float (.option how "above"))) #* scores] scores)
+                                        (if how.several-outputs
+                                            (quoted (json.dumps label) "'")
+                                            (get spelt (tagged label))))
+                      (best (if (< (len scores) (len labels))
+                                [(float-literal (float (.option how "above"))) #* scores]
+                                scores)
                             texts)))
   (if (or how.several-outputs (> (len (or results terms)) 1))
       (+ "'[' || " (.join " || ', ' || " (or results terms)) " || ']'")
@@ -94,11 +99,13 @@
   (setv tables
         (if (or single (> count LONGEST-SUM))
             [(+ f"qo_sums({turn}, {(commas terms)}) AS (SELECT 0, {(commas starts)} UNION ALL SELECT {turn} + 1, "
-                (commas (gfor [total texts] (zip (rounded terms) addends) f"{total} + {(lookup turn (enumerate texts) 3)}"))
+                (commas (gfor [total texts] (zip (rounded terms) addends)
+                              f"{total} + {(lookup turn (enumerate texts) 3)}"))
                 f" FROM qo_sums WHERE {turn} < {count})")
              f"qo_1({(commas terms)}) AS (SELECT {(commas terms)} FROM qo_sums WHERE {turn} = {count})"]
             [(+ f"qo_0({(commas terms)}) AS (SELECT "
-                (commas (gfor [start texts] (zip starts addends) (+ start (indented (gfor text texts f"+ {text}") 4))))
+                (commas (gfor [start texts] (zip starts addends)
+                              (+ start (indented (gfor text texts f"+ {text}") 4))))
                 ")")]))
   ;; The LIMIT stops SQLite from copying each step into the next, three times over.
   (for [step (score-steps root SQL)]
