@@ -29,7 +29,7 @@
 (defn #^ Strategy quasi-optimize [#^ Any strategies * #^ (| Callable None) [critic None] #^ Any [outcomes None]
                                   #^ Any [arena None] #^ (| int None) [budget None] #^ Any [space None]
                                   #^ Any [situations None] #^ (| Iterable None) [variables None] #^ Any [weights None]
-                                  #^ Any [rules USUAL-RULES] #^ bool [reorder True] #^ str [name "best"] #^ int [seed 0]
+                                  #^ Any [rules USUAL-RULES] #^ float [effort 1] #^ str [name "best"] #^ int [seed 0]
                                   #^ Any #** play]
   "Return one strategy made of the best parts of `strategies`, a list or a dict by name.
 
@@ -44,8 +44,8 @@
 
   Plain functions are probed in `space`. Situations count by volume, unless the table
   `situations` gives real ones. `rules` choose at each leaf, and blur the Super Tree if they
-  have merge rules. The result is simplified, without a search for a better order of splits
-  if `reorder` is false. Each leaf's :from names its input, and `.report` gives the gain."
+  have merge rules. The result is simplified, with `effort` as in `simplify`.
+  Each leaf's :from names its input, and `.report` gives the gain."
   (setv judges (lfor [word judge] [#(":critic" critic) #(":outcomes" outcomes) #(":arena" arena)] :if (is-not judge None) word))
   (when (!= (len judges) 1)
     (raise (QoError f"Give one of :critic, :outcomes and :arena to judge by{(if judges f", not {(.join " and " judges)}" "")}.")))
@@ -54,7 +54,9 @@
                    (is-not critic None) {"variables" variables #** play}
                    (is-not outcomes None) {"budget" budget "weights" weights #** play}
                    True {"space" space "situations" situations "variables" variables "weights" weights
-                         "rules" (if (is rules USUAL-RULES) None rules) "reorder" (if reorder None False)}))
+                         "rules" (if (is rules USUAL-RULES) None rules) "effort" (if (= effort 1) None effort)}))
+  (when (not (and (isinstance seed #(int np.integer)) (>= seed 0)))
+    (raise (QoError f"The seed must be a whole number, 0 or more, not {seed !r}.")))
   (when (is-not arena None)
     (import quasiopt.optimizing.playing [optimize-by-play])
     (return (optimize-by-play strategies arena :budget budget :seed seed :name name #** play)))
@@ -68,7 +70,7 @@
             table (if (is situations None) None (read-table situations))
             [inputs notes] (entrants strategies space table seed)
             bench (Hearing (Contest inputs rule-set True) judge table rng)))
-  (combined bench rule-set reorder (str name) notes))
+  (combined bench rule-set effort (str name) notes))
 
 
 (defn #^ None refuse-unused [#^ str judge #^ dict options]
@@ -121,7 +123,7 @@
     (< (get (gain-of fresh -1 best) 2) 0) best))
 
 
-(defn #^ Strategy combined [#^ Any bench #^ RuleSet rules #^ bool reorder #^ str name #^ (get list str) notes]
+(defn #^ Strategy combined [#^ Any bench #^ RuleSet rules #^ float effort #^ str name #^ (get list str) notes]
   "Return the best strategy that `bench`, a Hearing or a Record, can find and vouch for."
   (setv contest bench.contest
         count (len contest.inputs)
@@ -138,7 +140,7 @@
     (setv [best arm] [better better]
           choices (get contest.inputs better)
           notes [#* notes f"The choices did worse than {choices.name} alone, so the result is {choices.name}."]))
-  (setv root (signed-tree contest.space choices.root reorder)
+  (setv root (signed-tree contest.space choices.root effort)
         [gain low high] (gain-of fresh arm best)
         qualities (.tolist (.means fresh))
         kept (thinned bench.pool bench.rng)

@@ -11,9 +11,12 @@
 
 
 (defclass Cut [NamedTuple]
-  "A test on the variable at `position`: the values in `low` go one way, and all others the other."
+  "A test on the variable at `position`: the values in `low` go one way, and all others the other.
+
+  Grouping many named values explains much by chance. `toll` is about how much, in variances of noise."
   #^ int position
-  #^ Span low)
+  #^ Span low
+  (setv #^ int toll 0))
 
 
 (defclass Scoresheet []
@@ -59,6 +62,8 @@
   "Return the cut of `rows` that explains most of the gains, or None if the rows are all one situation.
 
   The variable is chosen on `BINS` bins, and then the point exactly."
+  (when (not sheet.orderings)
+    (return None))
   (setv gains (.take sheet.gains rows 1))
   (-= gains (.mean gains 1 :keepdims True))
   (setv leaning (@ (get (np.linalg.eigh (@ gains gains.T)) 1 #(... -1)) gains)
@@ -68,8 +73,11 @@
         bins (.astype (* keys (/ BINS widths)) np.intp)
         sums (np.array (lfor gain gains (lfor line bins (np.bincount line gain BINS))))
         counts (np.array (lfor line bins (np.bincount line None BINS)))
-        merits (.max (explained (.cumsum sums 2) (.cumsum counts 1) (len rows)) 1)
-        best (int (np.argmax (np.where (> (.ravel widths) 1) merits -1))))
+        tolls (lfor [[position _] line] (zip sheet.orderings keys)
+                    (if (. sheet space [position] ordered) 0 (- (np.count-nonzero (np.bincount line)) 2)))
+        merits (- (.max (explained (.cumsum sums 2) (.cumsum counts 1) (len rows)) 1)
+                  (* (np.array tolls) (/ (@ leaning leaning) (len rows))))
+        best (int (np.argmax (np.where (> (.ravel widths) 1) merits -Inf))))
   (placed sheet rows best (get keys best)
           (fn [order _] (explained (.cumsum (.take gains order 1) 1) (np.arange 1 (+ (len rows) 1)) (len rows)))))
 
@@ -107,9 +115,9 @@
     (return None))
   (setv scored (merits order (fn [] (> (np.diff (np.searchsorted marks values) :append 0) 0)))
         below (+ 1 (get gaps (np.argmax (get scored gaps)))))
-  (Cut position (if variable.ordered
-                    (span-below variable (get values 0) (get values (- below 1)) (get values below) marks)
-                    (.group variable (map variable.value (np.unique (cut values below)))))))
+  (if variable.ordered
+      (Cut position (span-below variable (get values 0) (get values (- below 1)) (get values below) marks))
+      (Cut position (.group variable (map variable.value (np.unique (cut values below)))) (- (len gaps) 1))))
 
 
 (defn #^ Span span-below [#^ Any variable #^ float first #^ float last #^ float beyond #^ np.ndarray marks]

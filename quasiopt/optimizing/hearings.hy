@@ -101,8 +101,8 @@
           docket (Docket self.contest self.critic pool (.moves-of self.contest [#* self.contest.inputs result] pool.cases.codes))
           once (bool (or self.steady self.held (not self.population.real)))
           calls (cond
+                  (and self.steady self.population.real) (min self.critic.left (.sum docket.costs))
                   (np.isfinite self.critic.budget) (min self.critic.left (* 2 FRESH self.allowance))
-                  (and self.steady self.population.real) (.sum docket.costs)
                   True (* FRESH self.allowance)))
     (with [advance (task "Checking" calls)]
       (.hear docket (blend pool.mass (!= (get docket.moves.T -1) (get docket.moves.T best)) 0.5) calls once self.rng advance))

@@ -8,7 +8,7 @@
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.walks [SMALLER-TREE bare leaves map-leaves trim])
+        quasiopt.trees.walks [SMALLER-TREE leaves map-leaves])
 
 
 (defn #^ (| str None) donor [#^ Leaf end]
@@ -22,11 +22,11 @@
   (if common (get common 0) (or (tuple (sorted (sfor offer offers (get offer 0)))) None)))
 
 
-(defn #^ Node signed-tree [#^ Space space #^ Node choices #^ bool reorder]
+(defn #^ Node signed-tree [#^ Space space #^ Node choices #^ float effort]
   "Return `choices` simplified, with each leaf's :from naming the input, or inputs, that it came from.
 
   The names go on last, so that they never keep equal actions apart."
-  (setv parts (partition space (if reorder (. (simplify (Strategy "choices" space choices)) tree) (trim (bare choices) space)))
+  (setv parts (partition space (. (simplify (Strategy "choices" space choices) :effort effort) tree))
         #^ list offers (lfor _ parts.leaves {}))
   (for [end (leaves (overlay [parts.numbers.root choices]
                              (fn [ends] (leaf #((. ends [0] action) (.note (get ends 1) "from"))))

@@ -69,6 +69,11 @@
                                            name))))])
 
 
+(defn #^ float plain [#^ float number]
+  "Return `number` without the last digits, which hold only the rounding of sums."
+  (float f"{number :.14g}"))
+
+
 (defn #^ tuple checked-choices [#^ Any term #^ list offered]
   "Return `term`, if it holds one or more of the choices `offered`."
   (match (items-of term)
@@ -133,7 +138,7 @@
     (setv [zone place] end.action
           ranked (sorted (entries contest place (list (dict.fromkeys [best (get winners zone) #* (range (len contest.inputs))])))
                          :key (fn [entry] #((- (get quality entry.arm)) (and bench.exact (is entry.action SUBTREE)))))
-          offered (lfor [arm action sources] ranked #("choice" (get sources 0) action (get quality arm) (get error arm))))
+          offered (lfor [arm action sources] ranked #("choice" (get sources 0) action (plain (get quality arm)) (plain (get error arm)))))
     (when (> (len ranked) 1)
       (setv facts (Facts contest.space box (get (next (gfor entry ranked :if (= entry.arm best) entry.sources)) 0)
                          (get mass cell) (get supports cell)

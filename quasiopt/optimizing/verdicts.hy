@@ -71,8 +71,12 @@
 
   (defn #^ list describe [self]
     (setv [low high] (or self.interval #(None None))
-          reach (if (= low high) "" f" (95% interval {low :+.4g} to {high :+.4g})"))
-    [f"Quality {(cell-text self.quality)}: a gain of {self.gain :+.4g}{reach} over {self.best-input}, the best input."
+          reach (if (= low high) "" f" (95% interval {low :+.4g} to {high :+.4g})")
+          top (max (.values self.parts) :key (fn [part] part.quality))
+          title (if (> top.quality (. self parts [self.best-input] quality))
+                    f"the best input before the check. In the check it was {top.name}"
+                    "the best input"))
+    [f"Quality {(cell-text self.quality)}: a gain of {self.gain :+.4g}{reach} over {self.best-input}, {title}."
      (+ f"Measured on {self.basis} ({self.checked :,} situations)."
         (if self.calls f" The critic was called {self.calls :,} times." ""))
      (+ (if self.super-tree-leaves f"Leaves: {self.super-tree-leaves :,} in the Super Tree, " "Leaves: ")

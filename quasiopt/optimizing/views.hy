@@ -7,12 +7,12 @@ Neither is always the better. Experts each know their own part of the space, but
         numpy :as np
         quasiopt.optimizing.contests [NO-MOVE Contest Sample contested]
         quasiopt.optimizing.cuts [Scoresheet]
-        quasiopt.optimizing.zones [Zone reached rough-zones]
+        quasiopt.optimizing.zones [Zone reached sketch-zones]
         quasiopt.trees.sampling [in-span])
 
 (setv MOST-ACTIONS 12
       JURORS 5
-      MOST-JUROR-ROWS 2_500
+      MOST-JUROR-ROWS 2_000
       JUROR-RIGOUR 0.55)
 
 
@@ -33,7 +33,7 @@ Neither is always the better. Experts each know their own part of the space, but
 
   (defn #^ Zone juror [self #^ np.ndarray order #^ float rigour]
     "Return the zones that the first half of the rows in `order` show."
-    (rough-zones self.sheet (cut order (min MOST-JUROR-ROWS (+ 1 (// (len order) 2)))) rigour)))
+    (sketch-zones self.sheet (cut order (min MOST-JUROR-ROWS (+ 1 (// (len order) 2)))) rigour)))
 
 
 (defn #^ np.ndarray filled [#^ np.ndarray moves]

@@ -95,7 +95,7 @@ first cut is often the wrong one, so the large zones are grown again from other 
       (.divide zone sheet test)
       (setv proved (or (not rigour)
                        (>= (strength zone (get (remainder zone) 0) 1)
-                           (* rigour (price sheet zone)))))
+                           (* rigour (+ (price sheet zone) test.toll)))))
       (.update failures (dict.fromkeys zone.parts (if proved 0 (+ 1 (.get failures zone 0))))))))
 
 
@@ -106,10 +106,11 @@ first cut is often the wrong one, so the large zones are grown again from other 
     (when zone.parts
       (setv [low high] zone.parts
             left (+ (get below low 0) (get below high 0))
-            cuts (+ 1 (get below low 1) (get below high 1)))
-      (when (< (strength zone left cuts) (* cuts rigour (price sheet zone)))
+            cuts (+ 1 (get below low 1) (get below high 1))
+            tolls (+ zone.test.toll (get below low 2) (get below high 2)))
+      (when (< (strength zone left cuts) (* rigour (+ (* cuts (price sheet zone)) tolls)))
         (setv zone.parts [])))
-    (setv (get below zone) (if zone.parts #(left cuts) #(zone.scatter 0)))))
+    (setv (get below zone) (if zone.parts #(left cuts tolls) #(zone.scatter 0 0)))))
 
 
 (defn #^ np.ndarray winnings [#^ Scoresheet sheet #^ Zone zone #^ np.ndarray rows]

@@ -104,6 +104,12 @@
     (assert (< (get best.report.interval 0) 0.4 (get best.report.interval 1)))))
 
 
+(defn test-a-column-of-many-names-is-not-taken-for-a-cause []
+  (setv table {#** (outcomes 1500) "customer" (lfor i (range 1500) f"c{(% i 400)}")}
+        best (quasi-optimize table :outcomes ["left" "right"]))
+  (assert (= [(leaf-count best) best.tree.variable.name] [2 "x"])))
+
+
 (defn test-a-large-table-leaves-almost-no-regret []
   (setv problem (Problem 1 0.2))
   (assert (< (get (measured problem (fn [] (by-table problem #* (.table problem 30_000)))) 0) 0.05)))

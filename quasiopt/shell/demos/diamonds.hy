@@ -75,15 +75,14 @@
 
   (print f"\n3. Find where each is good and bad, on {judged.size :,} real sales.")
   (for [model models]
-    (setv credit (assign-credit model :critic critic :situations judged :seed seed))
-    (for [[word part] [#("good" credit.good) #("bad" credit.bad)]
-          finding (cut part.findings 1)]
-      (print f"   {model.name} is {word} ({(- (or finding.quality 0)) :.0f}% off) where {(.title finding)}")))
+    (setv credit (assign-credit model :critic critic :situations judged :max-terms 1 :seed seed))
+    (for [[word part] [#("good" credit.good) #("bad" credit.bad)] :if part.quality]
+      (print f"   {model.name} is {word} ({(- part.quality) :.0f}% off) where {part.text}")))
 
   (print "\n4. Combine the best parts. Quality is minus the error in percent.")
-  ;; Reordering would save a fifth of the leaves, but on a first run it waits for numba to compile.
+  ;; The full effort would save some leaves, but on a first run it waits for numba to compile.
   (setv best (quasi-optimize models :critic critic :situations judged :rules ["findler-1979" "cautious"]
-                             :reorder False :name "combined" :seed seed))
+                             :effort 0.02 :name "combined" :seed seed))
   (print best.report)
 
   (print f"\n5. Score all four on {unseen.size :,} sales that no step saw.")
