@@ -68,10 +68,10 @@
     (.append taken path)))
 
 
-(defn #^ str strategy-view [#^ Strategy strategy #^ str account]
-  "Return `account` and then `strategy`: abridged for a terminal, and otherwise a whole .qo file."
+(defn #^ str strategy-view [#^ Strategy strategy #^ str account #^ str [advice ""]]
+  "Return `account` and then `strategy`: abridged for a terminal, with `advice`, and otherwise a whole .qo file."
   (if (.isatty sys.stdout)
-      f"{account}\n\n{strategy !r}"
+      f"{account}\n\n{strategy !r}{advice}"
       (.join "\n" [#* (gfor line (.split (inert account) "\n") (.rstrip f";; {line}")) (.as-data strategy)])))
 
 
@@ -84,7 +84,9 @@
   "Return the outcome of a command that makes a strategy."
   (setv strategy (qo.renamed result (or given.name result.name))
         account (fn [] (if strategy.report (repr strategy.report) (size-sentence strategy))))
-  (Outcome (fn [] (if given.output (account) (strategy-view strategy (account))))
+  (Outcome (fn [] (if given.output
+                      (account)
+                      (strategy-view strategy (account) "\n\nTo keep it, add -o FILE.qo.")))
            (fn [] (| (strategy-facts strategy) {"report" strategy.report}))
            (fn [path] (qo.export-strategy strategy path))
            [strategy #* inputs]))

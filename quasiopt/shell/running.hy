@@ -95,6 +95,6 @@
       ;; Python flushes once more as it exits.
       (os.dup2 (os.open os.devnull os.O-WRONLY) (.fileno sys.stdout))
       READER-GONE)
-    (except [Exception]
+    (except [[Exception SystemExit]]
       (tell (traceback.format-exc))
       FAULT)))

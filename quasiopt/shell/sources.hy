@@ -3,7 +3,7 @@
 (import collections.abc [Callable Iterable]
         functools [cache]
         importlib.machinery [SourceFileLoader]
-        importlib.util [module-from-spec spec-from-loader]
+        importlib.util [find-spec]
         pathlib [Path]
         re
         sys
@@ -21,6 +21,7 @@
         quasiopt.trees.strategies [Strategy])
 
 (setv PROGRAMS #(".py" ".hy")
+      UNNAMED "qo_program"
       NAMED (re.compile r"(.+?\.(?:py|hy|qo)):(.+)" re.IGNORECASE))
 
 
@@ -35,26 +36,32 @@
   (.lower (. (Path (get (file-and-name word) 0)) suffix)))
 
 
+(defn #^ bool importable? [#^ Path path]
+  "Tell whether importing the stem of `path` would load that very file, and for the first time."
+  (setv spec (and (.isidentifier path.stem) (not-in path.stem sys.modules) (find-spec path.stem)))
+  (bool (and spec spec.origin (= (.resolve (Path spec.origin)) path))))
+
+
 (defn [cache] #^ ModuleType program [#^ str file]
   "Run the .py or .hy `file` once, as a module that can import its neighbours."
-  (read-text file)
-  (setv path (.resolve (.expanduser (Path file)))
-        ;; Under its own name, worker processes can import it too. A name in use is not taken over.
-        name (if (in path.stem sys.modules) f"{path.stem}_{(len sys.modules)}" path.stem)
-        loader (SourceFileLoader name (str path))
-        spec (spec-from-loader name loader))
-  (assert spec)
+  (setv source (.encode (read-text file))
+        path (.resolve (.expanduser (Path file))))
   (.append sys.path (str path.parent))
-  (setv (get sys.modules name) (module-from-spec spec))
+  ;; Worker processes import a module that has its own name. They are sent the functions of any other.
+  (setv name (if (importable? path) path.stem UNNAMED)
+        module (ModuleType name)
+        module.__file__ (str path)
+        (get sys.modules name) module)
   (try
-    (.exec-module loader (get sys.modules name))
+    (exec (.source-to-code (SourceFileLoader name (str path)) source (str path)) (vars module))
     (except [error [Exception SystemExit]]
       (setv lines (lfor frame (extract-tb error.__traceback__)
                         :if (= frame.filename (str path))
-                        f":{frame.lineno}"))
-      (raise (QoError f"{file}{(.join "" (cut lines -1 None))}: loading it raised {(. (type error) __name__)}: {error}")
-             :from None)))
-  (get sys.modules name))
+                        f":{frame.lineno}")
+            place (+ file (.join "" (cut lines -1 None))))
+      (raise (QoError f"{place}: loading it raised {(. (type error) __name__)}: {error}") :from None))
+    (finally (.pop sys.modules UNNAMED None)))
+  module)
 
 
 (defn #^ Any defined [#^ str word]

@@ -1,6 +1,7 @@
 "The command line, run as a user would in a folder of their own files."
 
 (import csv
+        importlib
         json
         os
         pathlib [Path]
@@ -85,8 +86,8 @@ def stopped(s):
   (assert (same-as-prices? (qo.read-strategy (. (run f"probe {line}") out)))))
 
 
-(defn test-probe-takes-a-hy-function-and-every-kind-of-variable [run]
-  (.write-text (Path "box.hy") "(defn heavy? [s] (> (get s \"n\") 1))")
+(defn test-probe-takes-a-hy-file-from-windows-and-every-kind-of-variable [run]
+  (.write-bytes (Path "box.hy") b"\xef\xbb\xbf(defn heavy? [s]\r\n  (> (get s \"n\") 1))\r\n")
   (setv found (data (run "probe box.hy:heavy? --var n=-1..3 --var x=0..1.5 --var 'seat=low<high' --var k=1,2? --budget 300 --json")))
   (assert (= (. (qo.read-strategy (get found "strategy")) space)
              (qo.space {"n" (range -1 4) "x" #(0.0 1.5) "seat" (qo.rank "low" "high") "k" (qo.optional [1 2])}))))
@@ -217,6 +218,12 @@ def stopped(s):
 (defn [(pytest.mark.parametrize "link" [os.link os.symlink])] test-an-input-is-safe-under-another-name [run link]
   (link "prices.qo" "other.qo")
   (assert (in "is an input" (. (run "simplify prices.qo -o other.qo") err))))
+
+
+(defn test-a-program-does-not-displace-the-library-of-its-name [run]
+  (shutil.copy "shop.py" "colorsys.py")
+  (assert (= (. (run "probe colorsys.py:price") code) 0))
+  (assert (hasattr (importlib.import-module "colorsys") "rgb_to_hsv")))
 
 
 (defn test-a-program-that-fails-to-load-is-named-with-its-line [run]
