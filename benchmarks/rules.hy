@@ -20,6 +20,9 @@
         quasiopt.trees.spans [Span]
         quasiopt.trees.unifying [unify])
 
+;; How the points at one node fall into groups: a name, the number of inputs, and their jitter.
+(setv SHAPES [#("pairs" 2 0.3) #("tens" 10 0.3) #("one chain" 20 1)])
+
 
 (defn direct-1979 [points nodes repeats kind]
   "Return what the 1979 heuristic makes of the rising `points`, with no rules."
@@ -91,7 +94,8 @@
 
 (defn contest [name inputs heuristics seed]
   "Return a row of the power and loss of each of `heuristics`, the first being the paper's."
-  (setv [paper #* others] (. (compare-rules inputs heuristics :critic (majority-critic inputs) :samples 2000 :seed seed)
+  (setv [paper #* others] (. (compare-rules inputs heuristics :critic (majority-critic inputs)
+                                            :samples 2000 :seed seed)
                              trials))
   [name #* (gfor trial [paper #* others] (standing trial paper))
    (verdict (any (gfor trial others (and (> trial.power (max 0 (* 2 paper.power))) (<= trial.lost paper.lost)))))])
@@ -125,7 +129,7 @@
 (defn main []
   (setv given (options __doc__ :data None :parts ["speed" "heuristics" "loading" "memory"])
         rng (Random given.seed)
-        papers (dfor year [1979] f"{year} paper" (load-strategies (/ (shipped "examples") "data" f"findler-{year}.qo")))
+        papers {"1979 paper" (load-strategies (/ (shipped "examples") "data" "findler-1979.qo"))}
         forests (if given.data (read-forests given.data) {})
         heuristics ["findler-1979" "level-resolution" "fixed-resolution" "consensus" "by-probability" "by-quality"
                     "by-action"])
@@ -133,8 +137,10 @@
     (print-table "findler-1979.hy against a direct function"
                  ["inputs" "rules, ms" "direct, ms" "ratio" "at most 2" "ratio at the root's points alone"]
                  (gfor [name inputs] [#* (.items papers)
-                                      #* (gfor name ["Seeds" "FICO.d4"] :if (in name forests) #(name (get forests name)))
-                                      #* (gfor [shape inputs jitter] [#("pairs" 2 0.3) #("tens" 10 0.3) #("one chain" 20 1)]
+                                      #* (gfor name ["Seeds" "FICO.d4"]
+                                               :if (in name forests)
+                                               #(name (get forests name)))
+                                      #* (gfor [shape inputs jitter] SHAPES
                                                size [100 1_000 10_000]
                                                #(f"{size :,} points, {shape}" (combs rng inputs size jitter)))]
                        (race name inputs))))
@@ -143,8 +149,10 @@
                  (gfor [name inputs] (.items (| papers forests)) (contest name inputs heuristics given.seed))))
   (when (in "loading" given.parts)
     (print-table "Loading from source" ["what" "seconds" "target"]
-                 [#* (gfor name (shipped-rules) :setv seconds (reload-time name) [name seconds (verdict (< seconds 0.2))])
-                  (let [seconds (min (gfor _ (range 5) (prompt-time)))] ["the prompt" seconds (verdict (< seconds 0.3))])]))
+                 [#* (gfor name (shipped-rules) :setv seconds (reload-time name)
+                           [name seconds (verdict (< seconds 0.2))])
+                  (let [seconds (min (gfor _ (range 5) (prompt-time)))]
+                    ["the prompt" seconds (verdict (< seconds 0.3))])]))
   (when (in "memory" given.parts)
     (print-table "Memory held" ["merges" "MB"] (memory-after-merges (get papers "1979 paper")))))
 

@@ -1,7 +1,8 @@
 "The worked example of Findler and van Leeuwen (1979). Run it with: hy examples/findler_1979.hy"
 
 (import pathlib [Path]
-        qo [compare-rules complexity-estimate leaf-count level-complexity load-strategies path-entropy super-tree why])
+        qo [compare-rules complexity-estimate leaf-count level-complexity load-strategies
+            path-entropy super-tree why])
 
 (setv inputs (load-strategies (/ (. (Path __file__) parent) "data" "findler-1979.qo"))
       merged (super-tree inputs :rules "findler-1979"))

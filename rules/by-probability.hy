@@ -4,7 +4,7 @@
   "The least probability of a branch, among the situations at its node.")
 
 (defparam most-leaves 10_000
-  "No pathway may be less likely than one in so many, which bounds the tree however large its inputs.")
+  "No pathway may be less likely than one in so many, but for those of missing or named values.")
 
 (deffact least :on merge
   "The least probability of a branch here."

@@ -1,6 +1,6 @@
 "Consensus: keep only the points that most inputs agree on, give or take a little."
 
-(import bisect [bisect-left bisect-right])
+(import bisect [bisect-left])
 
 (defparam quorum 0.5
   "A point needs more than this share of the inputs that cut here at all.")
@@ -8,17 +8,24 @@
 (defparam slack 0.1
   "Points agree if they lie within this share of the range.")
 
+(deffact ballots :on merge
+  "The rising points of each input that has any here."
+  (let [by-input {}]
+    (for [point (cut term 1 None) name (sources point)]
+      (.append (.setdefault by-input name []) point))
+    (list (.values by-input))))
+
 (deffact voters :on merge
   "The number of inputs that have a point here."
-  (len (sfor point (cut term 1 None) name (sources point) name)))
+  (len ballots))
 
 (deffact backers :on merge
   "The function from a point to the number of inputs that have one near it."
-  (let [points (cut term 1 None)
-        reach (* slack (- high low))]
-    (fn [point] (len (sfor near (cut points (bisect-left points (- point reach)) (bisect-right points (+ point reach)))
-                           name (sources near)
-                           name)))))
+  (let [near (* slack (- high low))]
+    (fn [point]
+      (sum (gfor points ballots
+                 :setv i (bisect-left points (- point near))
+                 (and (< i (len points)) (<= (get points i) (+ point near))))))))
 
 (defrule drop-minority-point :on merge
   "Drop a point that too few inputs back."

@@ -50,8 +50,8 @@
           #(i child (if whole (/ (.share self.variable (meet part span)) whole) (/ 1 (len overlaps)))))))
 
 
-(defn #^ (get list (get tuple #(Arrival ...))) passed-down [#^ (get Sequence Arrival) arrivals #^ (get Sequence Cut) cuts
-                                                            #^ (get Sequence Span) spans #^ dict known]
+(defn #^ (get list tuple) passed-down [#^ (get Sequence Arrival) arrivals #^ (get Sequence Cut) cuts
+                                      #^ (get Sequence Span) spans #^ dict known]
   "Return the arrivals under each of `spans`. `known` remembers how each of `cuts` spreads over them."
   (setv #^ (get list dict) pools (lfor _ spans {})
         tops (inner-points spans))

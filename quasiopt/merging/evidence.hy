@@ -1,7 +1,6 @@
 "Sample situations for a merge, and the quality of the inputs' actions in them."
 
 (import collections.abc [Callable Sequence]
-        copy [copy]
         functools [cached-property]
         typing [Any]
         numpy :as np
@@ -11,6 +10,8 @@
         quasiopt.trees.nodes [Leaf]
         quasiopt.trees.routing [route]
         quasiopt.trees.strategies [Strategy])
+
+(setv MOST-STAKES 5_000_000)
 
 
 (defclass Evidence []
@@ -34,12 +35,8 @@
 
   (defn [cached-property] #^ "Evidence" fresh [self]
     "Evidence from another draw, on which to judge what rules made of this one."
-    (setv other (copy self)
-          other.seed [self.seed 1]
-          other.scores {})
-    (for [name ["cases" "reached"]]
-      (.pop (vars other) name None))
-    (setv other.known {})
+    (setv other (Evidence self.inputs None None self.samples [self.seed 1])
+          [other.population other.real other.critic] [self.population self.real self.critic])
     other)
 
   (defn [cached-property] #^ (get list np.ndarray) reached [self]
@@ -68,6 +65,8 @@
   (defn #^ np.ndarray stakes [self #^ int source #^ int level #^ float point]
     "Return how much each case's quality would change if input `source` acted there as across `point`."
     (when (not-in #(source level point) self.known)
+      (when (> (* (len self.known) (len self.cases)) MOST-STAKES)
+        (.clear self.known))
       (setv codes (.copy self.cases.codes)
             column (get self.cases.codes #((slice None) level))
             sides #(point (.above (get self.cases.space level) point))
@@ -76,9 +75,10 @@
             [near far] (gfor [low high] [sides (reversed sides)]
                              :do (setv (get codes #((slice None) level)) (np.where below low high))
                              (leaves-at (get self.inputs source) codes))
-            rows (np.flatnonzero (lfor [mine here there code] (zip own near far column)
-                                       (and (is mine here) (is-not here there) (= code code)
-                                            (acts? here) (acts? there))))
+            rows (np.array (lfor row (.tolist (np.flatnonzero (& (= own near) (!= near far) (= column column))))
+                                 :if (and (acts? (get near row)) (acts? (get far row)))
+                                 row)
+                           int)
             stakes (np.zeros (len codes))
             (get stakes rows) (abs (- (.quality self rows (get near rows)) (.quality self rows (get far rows))))
             (get self.known #(source level point)) stakes))
@@ -86,6 +86,7 @@
 
 
 (defn #^ bool acts? [#^ Leaf leaf]
+  "Tell whether `leaf` has an action."
   (is-not (likeliest leaf.action) UNDEFINED))
 
 

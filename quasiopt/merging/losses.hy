@@ -119,7 +119,8 @@
 
 (defn #^ float quality-lost [#^ Strategy merged #^ Evidence evidence]
   "Return how much better, on average, the best of the inputs' actions is than the best that `merged` offers."
-  (setv gaps (- (best-quality (own-actions evidence.inputs evidence.cases) evidence)
-                (best-quality (map (cache (fn [leaf] (offered leaf 1))) (leaves-at merged evidence.cases.codes)) evidence))
+  (setv offers (map (cache (fn [leaf] (offered leaf 1))) (leaves-at merged evidence.cases.codes))
+        gaps (- (best-quality (own-actions evidence.inputs evidence.cases) evidence)
+                (best-quality offers evidence))
         known (get gaps (np.isfinite gaps)))
   (if (len known) (float (.mean known)) 0.0))

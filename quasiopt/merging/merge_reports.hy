@@ -160,7 +160,7 @@
 (defn #^ (get list str) provenance [#^ Junction junction #^ Any point]
   "Return a sentence that says which inputs had `point`, if any did."
   (setv sources (if (number? point) (.sources junction.meeting point) #()))
-  (if sources [f"{point} is a point of {(abridged sources)}."] []))
+  (if sources [f"{(.value junction.meeting.axis point)} is a point of {(abridged sources)}."] []))
 
 
 (defn #^ str abridged [#^ Sequence things #^ str [gap ", "]]

@@ -124,7 +124,8 @@
     "Return the mix of the actions of `weighted`, pairs of a leaf and its weight."
     (setv total (sum (gfor [_ weight] weighted weight))
           ;; Without the noise of rounding, equal shares tie and equal leaves are one.
-          key (tuple (gfor [one weight] weighted #(one (if (= weight total) 1.0 (float f"{(/ weight total) :.12g}"))))))
+          key (tuple (gfor [one weight] weighted
+                           #(one (if (= weight total) 1.0 (float f"{(/ weight total) :.12g}"))))))
     (or (.get self.mixes key) (.setdefault self.mixes key (mix (gfor [one share] key #(one.action share))))))
 
   (defn #^ Leaf offers [self #^ Problem problem]

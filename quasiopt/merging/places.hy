@@ -9,8 +9,8 @@
 
 (defn #^ str branch-text [#^ Variable variable #^ Span span]
   "Return a branch as the paper names it, by its upper point, or else by its values."
-  (.join "" (gfor part (label variable span)
-                  (if (isinstance part tuple) f"({(.join " " (map str part))})" (str part)))))
+  (.join " " (gfor part (label variable span)
+                   (if (isinstance part tuple) f"({(.join " " (map str part))})" (str part)))))
 
 
 (defn #^ str pathway-text [#^ (get Iterable Variable) variables #^ (get Iterable Span) spans]

@@ -41,7 +41,8 @@
     ["act" action #* notes] :if (and (= (% (len notes) 2) 0)
                                      (all (gfor key (cut notes None None 2) (isinstance key Keyword))))
       (leaf action #** (dfor [key value] (zip (cut notes None None 2) (cut notes 1 None 2)) key.name value))
-    ["split" (str) :as name #* branches] :if (and branches (all (gfor one branches (> (len (or (items-of one) [])) 1))))
+    ["split" (str) :as name #* branches]
+      :if (and branches (all (gfor one branches (> (len (or (items-of one) [])) 1))))
       (let [variable (get space name)
             labels (lfor one branches (as-form [#* (map as-form (cut one -1)) (Form)]))
             [_ spans holes] (read-spans variable (as-form ["split" name #* labels]))
@@ -71,7 +72,8 @@
           box (tuple (gfor v self.space (.get open v v.whole)))
           children (if node.children (yield :from (each (gfor [_ part] (descend node context) part))) []))
     (defn #^ list leaves [#^ Any tree]
-      (sorted (.items (leaf-volumes (as-node tree self.space open) self.space box)) :key (fn [pair] (- (get pair 1)))))
+      (sorted (.items (leaf-volumes (as-node tree self.space open) self.space box))
+              :key (fn [pair] (- (get pair 1)))))
     (setv done (rewrite self.rules "prune" (rebuilt node children)
                         {"leaves" leaves "size" (fn [tree] (pathway-count (as-node tree self.space open)))}
                         :check (fn [term] (as-node term self.space open)))

@@ -134,7 +134,8 @@
   (when (not trials)
     (raise (if refusals (LimitError (.join "\n" refusals)) (QoError "There are no rule sets to compare."))))
   (RuleComparison (get baseline.size 0) (get baseline.size 1)
-                  (lfor trial trials (._replace trial :front (not (any (gfor other trials (dominates? other trial))))))
+                  (lfor trial trials
+                        (._replace trial :front (not (any (gfor other trials (dominates? other trial))))))
                   [(.sentence baseline)
                    #* (if (all (gfor tree merges tree.report._loss.exact)) [] [(.caveat baseline)])
                    #* refusals]

@@ -1,10 +1,11 @@
 "Questions about a trace: which firings made something, and where a rule that did not fire failed."
 
-(import collections.abc [Iterable Iterator]
+(import collections.abc [Callable Iterable Iterator]
         dataclasses [dataclass]
         itertools [islice]
         typing [Any NamedTuple]
         quasiopt.productions.rewriting [Firing Rewriting]
+        quasiopt.productions.rules [Rule]
         quasiopt.productions.terms [bindings-text items-of term-text]
         quasiopt.support.errors [QoError]
         quasiopt.support.reports [Report cell-text])
@@ -40,7 +41,8 @@
     (setv item (.pop stack)
           items (items-of item))
     (cond
-      (is-not items None) (.extend stack (cut items (int (and (> (len items) 0) (isinstance (get items 0) str))) None))
+      (is-not items None)
+        (.extend stack (cut items (int (and (> (len items) 0) (isinstance (get items 0) str))) None))
       (isinstance item #(int float str)) (.add found item)))
   found)
 
@@ -98,13 +100,13 @@
   (defn #^ list describe [self]
     (if self.accounts
         [#* (map account-text (cut self.accounts SHOWN-PLACES)) (more-places self.accounts self.complete)]
-        ["The rules were offered nothing of the kind."])))
+        ["No rule was offered that, and none made it."])))
 
 
 (defn #^ (| str None) more-places [#^ list places #^ bool complete]
   "Return a sentence on the `places` that are not shown."
   (when (> (len places) SHOWN-PLACES)
-    f"... and {(if complete "" "over ")}{(- (len places) SHOWN-PLACES) :,} more places. Give a situation to see fewer."))
+    f"... and {(if complete "" "over ")}{(- (len places) SHOWN-PLACES) :,} more. Give a situation to see fewer."))
 
 
 (defn #^ Explanation why [#^ Any result #^ Any #* where]
@@ -123,7 +125,7 @@
 (defclass Failure [NamedTuple]
   "The furthest that a rule got at one place.
 
-  `kind` is subpattern, repeated variable, guard, action or result, and `form` is its source.
+  `kind` is head, subpattern, repeated variable, guard, action or result, and `form` is its source.
   It is fired if the rule did fire, and outrun if it would have but another rule went first."
   #^ str place
   #^ str kind
@@ -136,20 +138,36 @@
   "Try the rule `name` on each term that the rewriting went through, and return how far it got."
   (setv [place done focus _] occasion
         rule (.rule done._rules name)
-        fired (lfor firing (if (is focus None) done.firings (lineage done focus)) :if (= firing.rule rule.name) firing)
         linked (next (gfor one (. done._rules (plan rule.stage) rules) :if (is one.definition rule) one))
-        #^ list furthest [#(False -1) (Failure place "subpattern" f"({rule.head} ...)" done.start {})])
+        #^ list furthest [#(False -1) (Failure place "head" (str rule.head) done.start {})])
+  (defn #^ bool about? [#^ Any #* parts]
+    (or (is focus None) (in focus (atoms #(None #* parts)))))
   (defn #^ None watch [#^ int step #^ str kind #^ str form #^ Any value #^ dict bindings]
-    (setv rank #((or (is focus None) (in focus (atoms #(None value #* (.values bindings))))) step))
+    (setv rank #((about? value #* (.values bindings)) step))
     (when (> rank (get furthest 0))
       (setv (cut furthest) [rank (Failure place kind form value bindings)])))
-  (when fired
+  (when (setx fired (lfor firing done.firings
+                          :if (and (= firing.rule rule.name) (about? #(None firing.before) #(None firing.after)))
+                          firing))
     (return (Failure place "fired" (repr (get fired 0)) (len fired) (. fired [0] bindings))))
-  (for [[i term] (enumerate done._states) :if (.heads? rule term)]
-    (when (setx found ((.bound linked done._facts) (if rule.reach (items-of term) term) 1 watch))
-      (for [winner (cut done.firings (get done._marks i) None) :if (!= winner.rule rule.name)]
-        (return (Failure place "outrun" winner.rule term (get found 2))))))
+  (for [[term mark] (zip done._states done._marks)
+        :if (.heads? rule term)
+        [_ _ bindings made] (matches rule (.bound linked done._facts) term watch)
+        :if (about? made #* (.values bindings))
+        winner (cut done.firings mark None)
+        :if (!= winner.rule rule.name)]
+    (return (Failure place "outrun" winner.rule term bindings)))
   (get furthest 1))
+
+
+(defn #^ (get Iterator tuple) matches [#^ Rule rule #^ Callable matcher #^ Any term #^ Callable watch]
+  "Yield the first match of `rule` in `term`, or for a window one at each position, and fire none."
+  (setv start 1)
+  (while (setx found (matcher (if rule.reach (items-of term) term) start watch))
+    (yield found)
+    (when (not rule.reach)
+      (break))
+    (setv start (+ (get found 0) 1))))
 
 
 (defn #^ str failure-text [#^ Failure failure]
@@ -187,4 +205,7 @@
                                      :if (or (is one.focus None) (in one.focus (atoms one.rewriting._states)))
                                      (failure one rule))
                                (+ MOST-PLACES 1))))
-  (Diagnosis (getattr rule "name" (str rule)) (cut failures MOST-PLACES) (<= (len failures) MOST-PLACES)))
+  (Diagnosis (getattr rule "name" (str rule))
+             ;; Terms of another kind are news only if there were no others.
+             (cut (or (lfor one failures :if (!= one.kind "head") one) failures) MOST-PLACES)
+             (<= (len failures) MOST-PLACES)))

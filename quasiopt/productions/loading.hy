@@ -193,7 +193,8 @@
 
   (defn #^ (get set str) chosen [self]
     "Return the Python names of the parameters that were set from outside the files."
-    (.union (set (map hy.mangle self.parameters)) #* (gfor part self.parts :if (isinstance part Recipe) (.chosen part))))
+    (.union (set (map hy.mangle self.parameters))
+            #* (gfor part self.parts :if (isinstance part Recipe) (.chosen part))))
 
   (defn #^ RuleSet cook [self]
     "Return the rule set, with all of its names checked."
@@ -228,7 +229,8 @@
   A rule file is a Hy program, so load only those that you trust."
   (setv parts (tuple (as-parts sources))
         dropped (if (isinstance drop #(str Rule)) #(drop) (tuple drop))
-        name (.join " " [(or (.join " + " (gfor part parts (if (isinstance part Path) part.stem part.name))) "no rules")
+        name (.join " " [(or (.join " + " (gfor part parts (if (isinstance part Path) part.stem part.name)))
+                             "no rules")
                          #* (gfor rule dropped f"- {(getattr rule "name" rule)}")]))
   (.cook (Recipe name parts dropped parameters
                  (dfor part parts :if (isinstance part Recipe) [path text] (.items part.texts) path text))))

@@ -51,7 +51,8 @@
   (defn #^ (| str None) overdrawn [self]
     "Say which limit was passed, if one was."
     (cond
-      (> self.firings self.most) f"passed its limit of {self.most :,.0f} firings, which (defparam most-firings n) raises"
+      (> self.firings self.most)
+        f"passed its limit of {self.most :,.0f} firings, which (defparam most-firings n) raises"
       (> self.copied MOST-COPIED) f"copied over {MOST-COPIED :,} items, where a window or a :chain would copy few")))
 
 
@@ -146,7 +147,8 @@
   (run rules (.plan rules stage) stage term facts check))
 
 
-(defn #^ Rewriting run [#^ RuleSet rules #^ Plan plan #^ str stage #^ Any term #^ Any facts #^ (| Callable None) check]
+(defn #^ Rewriting run [#^ RuleSet rules #^ Plan plan #^ str stage #^ Any term #^ Any facts
+                       #^ (| Callable None) check]
   "Rewrite `term` by `plan`, a part of `rules`."
   (setv given (if (isinstance facts #(dict (type None)))
                   (dfor [name value] (.items (or facts {})) (python-name name) value)

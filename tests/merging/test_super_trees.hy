@@ -242,6 +242,8 @@
   (assert (= (lfor account (. (why merged {"x1" 80 "x2" 50 "x3" 0}) accounts) account.place)
              ["x1 at the root" "x2 under x1 100" "x3 under x1 100, x2 63"]))
   (assert (in "did not match (20 30)" (repr (why-not merged "chain-close-points" {"x1" 80 "x2" 50} "x3"))))
+  (assert (in "did not match (30 50)" (repr (why-not merged "chain-close-points" "x1" 30))))
+  (assert (in "it did fire" (repr (why-not merged "chain-close-points" "x1" 70))))
   (for [[question message] [[(fn [] (why merged "x9")) "no variable 'x9'"]
                             [(fn [] (why merged {"x9" 1})) "no variable 'x9'"]
                             [(fn [] (why-not merged "chain")) "no rule 'chain'"]
