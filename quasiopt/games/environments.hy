@@ -66,7 +66,7 @@
           self.numbers (dict (zip self.actions numbers)))
     (when (is situation None)
       (when (> (np.prod (or env.observation-space.shape 1)) MOST-NUMBERS)
-        (raise (QoError f"An observation of {self.name} has over {MOST-NUMBERS :,} numbers. Give :situation to sum it up.")))
+        (raise (QoError f"{self.name} shows over {MOST-NUMBERS :,} numbers at once. Give :situation to sum them up.")))
       (setv [usual domains] (zip #* (described env.observation-space))
             self.space (space (dict (zip (checked-names "names" names usual) domains))))))
 

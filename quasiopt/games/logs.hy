@@ -12,10 +12,10 @@
 
 
 (defn #^ (get list Episode) logged [#^ Arena arena #^ str name #^ Callable player #^ int count #^ int seed
-                                    #^ (| int None) jobs]
+                                    #^ (| int None) workers]
   "Return `count` episodes of `player`. Each has its own deal, so that they are independent, and the seats rotate."
   (setv dealer (Dealer arena.seats seed f"log {name}"))
-  (play-out arena name player (lfor i (range count) (get (.deal dealer 1) (% i (len arena.seats)))) jobs))
+  (play-out arena name player (lfor i (range count) (get (.deal dealer 1) (% i (len arena.seats)))) workers))
 
 
 (defn #^ Any as-table [#^ Arena arena #^ (get Sequence Episode) episodes]
@@ -36,12 +36,12 @@
 
 
 (defn #^ Any play-log [#^ Callable player #^ Arena arena
-                       * #^ int [episodes 1000] #^ int [seed 0] #^ (| int None) [jobs None]]
+                       * #^ int [episodes 1000] #^ int [seed 0] #^ (| int None) [workers None]]
   "Return a table of what `player` does in `episodes` of `arena`, with one row for each decision.
 
   The columns are the variables, \"action\", \"episode\", \"step\", and the episode's \"result\"."
   (setv [[name _]] (.items (named-players [player])))
-  (as-table (checked-arena arena) (logged arena name player (whole "episodes" episodes 1) seed jobs)))
+  (as-table (checked-arena arena) (logged arena name player (whole "episodes" episodes 1) seed workers)))
 
 
 (defclass PlayCritic []

@@ -47,11 +47,11 @@
 
 
 (defn #^ Standings tournament [#^ Any players #^ (| Arena None) [arena None]
-                               * #^ int [deals 2000] #^ int [seed 0] #^ (| int None) [jobs None]]
+                               * #^ int [deals 2000] #^ int [seed 0] #^ (| int None) [workers None]]
   "Return the standings of `players`, a list or dict of strategies and functions, over duplicate `deals`.
 
   In an `arena` each plays the same deals from each seat. With none, two to six players sit at one table
-  of draw poker, and play each deal once in each rotation. `jobs` processes share the work."
+  of draw poker, and play each deal once in each rotation. `workers` processes share the work."
   (setv named (named-players players)
         count (whole "deals" deals 2)
         game (if (is arena None) (DrawPoker (dict (cut (list (.items named)) 1 None))) (checked-arena arena))
@@ -61,7 +61,7 @@
   (with [advance (task "Playing" count)]
     (for [done (range 0 count size)]
       (setv starts (.deal dealer (min size (- count done))))
-      (.append batches ((if (is arena None) at-one-table in-turn) game named starts jobs))
+      (.append batches ((if (is arena None) at-one-table in-turn) game named starts workers))
       (advance (/ (len starts) (len game.seats)))))
   (setv [scores slips] (np.concatenate batches 2)
         results (dict (zip named scores)))
@@ -73,16 +73,16 @@
 
 
 (defn #^ np.ndarray in-turn [#^ Arena arena #^ (get dict #(str Callable)) players #^ (get Sequence Start) starts
-                             #^ (| int None) jobs]
+                             #^ (| int None) workers]
   "Return the results and the slips, by player and start, when each of `players` has `arena` to itself."
   (np.stack (lfor [name player] (.items players)
-                  :setv episodes (play-out arena name player starts jobs)
+                  :setv episodes (play-out arena name player starts workers)
                   [(results-of episodes) (lfor episode episodes episode.slips)])
             1))
 
 
 (defn #^ np.ndarray at-one-table [#^ Any table #^ (get dict #(str Callable)) players #^ (get Sequence Start) starts
-                                  #^ (| int None) jobs]
+                                  #^ (| int None) workers]
   "Return the results and the slips, by player and start, when `players` share one `table`."
   (defn #^ list play-part [#^ (get Sequence Start) part]
     (with [(borrowed-globals)]
@@ -95,4 +95,4 @@
         (for [chooser choosers]
           (setv chooser.slips 0))))
     rows)
-  (np.transpose (np.array (parallel-map play-part starts jobs) float) #(1 2 0)))
+  (np.transpose (np.array (parallel-map play-part starts workers) float) #(1 2 0)))

@@ -116,7 +116,8 @@
   "Return the function from a situation to what the leaf of `strategy` holds there, or UNDEFINED outside its space."
   (for [name strategy.space.names]
     (when (not-in name arena.space)
-      (raise (QoError f"{strategy.name} uses {name !r}, which {arena.name} lacks. {(suggestion name arena.space.names)}"))))
+      (raise (QoError (+ f"{strategy.name} uses {name !r}, which {arena.name} lacks. "
+                         (suggestion name arena.space.names))))))
   (setv encode (coder strategy.space)
         walk strategy.decider.walk)
   (fn [situation]
@@ -167,13 +168,13 @@
 
 
 (defn #^ (get list Episode) play-out [#^ Arena arena #^ str name #^ Callable player
-                                      #^ (get Sequence Start) starts #^ (| int None) [jobs None]]
-  "Return the episode that `player` plays from each of `starts`. They do not depend on `jobs`."
+                                      #^ (get Sequence Start) starts #^ (| int None) [workers None]]
+  "Return the episode that `player` plays from each of `starts`. They do not depend on `workers`."
   (defn #^ (get list Episode) play-part [#^ (get Sequence Start) part]
     (setv chooser (Chooser arena player name))
     (with [(borrowed-globals)]
       (lfor start part (episode arena chooser start))))
-  (parallel-map play-part starts jobs))
+  (parallel-map play-part starts workers))
 
 
 (defclass Dealer []

@@ -11,10 +11,10 @@
 (defclass Budget []
   "The episodes that one optimization may play. Every episode is played through it, and counted."
 
-  (defn #^ None __init__ [self #^ Arena arena #^ int total #^ int seed #^ (| int None) jobs #^ Callable advance]
+  (defn #^ None __init__ [self #^ Arena arena #^ int total #^ int seed #^ (| int None) workers #^ Callable advance]
     (setv self.arena arena
           self.total total
-          self.jobs jobs
+          self.workers workers
           self.advance advance
           self.dealer (Dealer arena.seats seed "optimizing")
           self.spent 0
@@ -42,14 +42,14 @@
 
   (defn #^ (get list Episode) play [self #^ str name #^ Callable player #^ (get Sequence Start) starts]
     "Return the episodes of `player` from `starts`."
-    (.paid self (play-out self.arena name player starts self.jobs)))
+    (.paid self (play-out self.arena name player starts self.workers)))
 
   (defn #^ (get list Episode) fork [self #^ str name #^ Callable player #^ Sequence departures]
     "Return the episodes of `player` after each of `departures`, as `forks` does."
-    (.paid self (forks self.arena name player departures self.jobs)))
+    (.paid self (forks self.arena name player departures self.workers)))
 
   (defn #^ np.ndarray rival [self #^ str name #^ Callable player #^ (get list Episode) episodes]
     "Return what `player` wins on the deals of `episodes`."
-    (setv [results played] (rival-results self.arena name player episodes self.jobs))
+    (setv [results played] (rival-results self.arena name player episodes self.workers))
     (.paid self played)
     results))

@@ -33,12 +33,12 @@
 
 
 (defn #^ (get list Episode) forks [#^ Arena arena #^ str name #^ Callable player
-                                   #^ (get Sequence (get tuple #(Episode int Any))) departures #^ (| int None) jobs]
+                                   #^ (get Sequence (get tuple #(Episode int Any))) departures #^ (| int None) workers]
   "Return an episode for each (episode, step, action): the same up to the step, then the action, then `player`."
   (setv played (play-out arena name player
                          (lfor [old step action] departures
                                (._replace old.start :script #(#* (cut old.actions step) action)))
-                         jobs))
+                         workers))
   (for [[[old step _] new] (zip departures played)]
     (when (!= (cut old.views step (+ step 1)) (cut new.views step (+ step 1)))
       (raise (QoError (+ f"{arena.name} did not repeat an episode from the same seed and actions. The game must take "
@@ -49,7 +49,7 @@
 
 (defn #^ (get tuple #(np.ndarray (get list Episode))) rival-results [#^ Arena arena #^ str name #^ Callable rival
                                                                      #^ (get Sequence Episode) episodes
-                                                                     #^ (| int None) jobs]
+                                                                     #^ (| int None) workers]
   "Return what `rival` wins on the deals of `episodes`, and the further episodes that this took.
 
   A deal on which it would take the same actions has the same result, and is not played again."
@@ -63,7 +63,7 @@
         (when (!= action (get episode.actions step))
           (setv (get departures i) #(episode step action))
           (break)))))
-  (setv played (forks arena name rival (list (.values departures)) jobs)
+  (setv played (forks arena name rival (list (.values departures)) workers)
         results (results-of episodes)
         (get results (list departures)) (results-of played))
   #(results played))

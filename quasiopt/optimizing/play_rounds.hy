@@ -59,7 +59,8 @@
     "Return the inputs in order of what the critic finds them to lose, least first."
     (setv ledger self.sources.ledger
           losses (.losses self.sources (. (extended self.verdict (len ledger.views)) regrets)))
-    (sorted self.sources.models :key (. (dict (zip self.sources.models (@ (np.array ledger.visits) losses))) __getitem__)))
+    (lfor i (np.argsort (cut (@ (np.array ledger.visits) losses) (len self.players)) :kind "stable")
+          (get self.sources.models i)))
 
   (defn #^ bool far-ahead? [self #^ str name]
     "Tell whether the candidates have shown beyond doubt that the input `name` can be beaten."
@@ -83,7 +84,9 @@
     margins)
 
   (defn #^ None try-out [self #^ Strategy candidate #^ (get list float) shares #^ bool learning]
-    "Make `candidate` the holder if it wins more. While it is behind, but not clearly, it plays on to the next of `shares`."
+    "Make `candidate` the holder if it wins more.
+
+    While it is behind, but not clearly, it plays on to the next of `shares`."
     (setv #^ list margins [])
     (for [share shares]
       (.extend margins (.duel self candidate share learning))

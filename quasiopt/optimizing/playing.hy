@@ -16,7 +16,6 @@ current combination. Each change must then win on deals that had no part in maki
         quasiopt.optimizing.play-reports [PlayReport]
         quasiopt.optimizing.play-rounds [Climb clear?]
         quasiopt.optimizing.play-sources [Sources]
-        quasiopt.support.collector [uncollected]
         quasiopt.support.errors [QoError]
         quasiopt.support.progress [task]
         quasiopt.trees.routing [route]
@@ -92,19 +91,18 @@ current combination. Each change must then win on deals that had no part in maki
 
 
 (defn #^ Strategy optimize-by-play [#^ Any players #^ Arena arena
-                                    * #^ (| int None) [budget None] #^ int [seed 0] #^ (| int None) [jobs None]
+                                    * #^ (| int None) [budget None] #^ int [seed 0] #^ (| int None) [workers None]
                                     #^ str [name "best"]]
   "Return the combination of `players` that wins most in `arena`, found in at most `budget` episodes.
 
-  Unless fresh deals show that it beats the best input, the result is that input. `jobs` processes
+  Unless fresh deals show that it beats the best input, the result is that input. `workers` processes
   share the episodes, and do not change the result."
   (setv named (named-players players)
         seats (len (. (checked-arena arena) seats))
         total (whole "budget" (if (is budget None) USUAL-BUDGET budget) (* LEAST-DEALS seats (+ (len named) 1)))
         ledger (Ledger arena))
-  (with [advance (task "Optimizing by play" total)
-         _ (uncollected)]
-    (setv purse (Budget arena total seed jobs advance)
+  (with [advance (task "Optimizing by play" total)]
+    (setv purse (Budget arena total seed workers advance)
           [first slips] (opening purse named ledger)
           sources (Sources arena (lfor one (sorted named :key (fn [one] (- (sum (get first one)))))
                                        (Model arena one (get named one)))

@@ -73,8 +73,8 @@
 
 (defn test-play-repeats-in-any-number-of-processes-and-spares-the-global-generators []
   (setv state (random.getstate)
-        [one two other] (lfor [seed jobs] [#(0 1) #(0 2) #(1 1)]
-                              (. (tournament (poker-players) :deals 40 :seed seed :jobs jobs) winnings)))
+        [one two other] (lfor [seed workers] [#(0 1) #(0 2) #(1 1)]
+                              (. (tournament (poker-players) :deals 40 :seed seed :workers workers) winnings)))
   (assert (= one two))
   (assert (!= one other))
   (assert (= (random.getstate) state)))

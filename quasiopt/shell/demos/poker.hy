@@ -70,7 +70,8 @@
   (print f"   bluffer: {(leaf-count (get models 0))} leaves from {log.size :,} decisions")
   (for [one (cut models 1 None)]
     (setv agreement (np.mean (= (decide-many one seen) (list (map (get players one.name) seen)))))
-    (print f"   {one.name}: {(leaf-count one)} leaves from {one.report.queries :,} queries, true to {agreement :.1%} of fresh decisions"))
+    (print f"   {one.name}: {(leaf-count one)} leaves from {one.report.queries :,} queries,"
+           f"true to {agreement :.1%} of fresh decisions"))
 
   (heading f"2. Let the learner practise at another table, take {LESSONS} snapshots, and find where they lead.")
   (setv (get players "learner") (limit-of (get players "learner") (draw-poker (map players.get TUTORS)) model seed))
