@@ -1,6 +1,8 @@
 # Each target sets up what it needs in .venv. `make PYTHON=python3.13 test` chooses the Python.
 PYTHON ?= python3
 BIN := .venv/bin
+# Without cached bytecode, each start compiles all of the Hy source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint coverage
 
