@@ -126,9 +126,10 @@
     [["=" value]] [(value-span v (intended v value spelt))]
     [["!=" value]] (list (complement [(value-span v (intended v value spelt))] v))
     [one] [(bound-span one v spelt)]
-    [low high] (do (when (> (bound-code low v spelt) (bound-code high v spelt))
-                     (raise (QoError f"the range runs backwards, from {low.value !r} to {high.value !r}.")))
-                   [(meet (bound-span low v spelt) (bound-span high v spelt))])))
+    _ (do (setv [low high] bounds)
+          (when (> (bound-code low v spelt) (bound-code high v spelt))
+            (raise (QoError f"the range runs backwards, from {low.value !r} to {high.value !r}.")))
+          [(meet (bound-span low v spelt) (bound-span high v spelt))])))
 
 
 (defn #^ Span value-span [#^ Variable v #^ Any value]

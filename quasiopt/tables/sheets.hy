@@ -21,7 +21,7 @@
           self.source source
           self.separator separator
           self.layout layout
-          self.blank (.join " and " (gfor c self.cells f"coalesce(trim({c}), '') = ''"))
+          self.blank (.join " and " (gfor c self.cells f"({c} is null or {c} = '' or ({c} < '!' and trim({c}) = ''))"))
           #^ (get list str) self.notes []))
 
   (defn #^ Any ask [self #^ str query #^ Any #* arguments]
@@ -113,14 +113,18 @@
   (defn #^ Column column [self #^ str c #^ str points]
     "Return what the column `c` spells. Plain numbers are read in bulk, and other cells once for each spelling."
     (setv plain f"regexp_full_match({c}, ' *{(plain-pattern (get points 0))} *')"
-          number f"try_cast(replace({c}, ',', '.') as double)")
-    (when (or self.layout.text
-              (.ask self f"select exists(from cells where not {plain} and not list_contains(?, lower(trim({c}))))"
-                    (list NO-VALUE))
-              (not (.ask self f"select exists(from cells where {plain})")))
+          [odd numerals fractions]
+            (if self.layout.text
+                [1 0 0]
+                (.fetchone (.execute self.db (+ f"select count_if(not plain and not list_contains(?, lower(trim({c})))), "
+                                                f"count_if(plain), count_if(regexp_matches({c}, '[0-9][.,eE]')) "
+                                                f"from (select {c}, {plain} plain from (select distinct {c} from cells))")
+                                     [(list NO-VALUE)]))))
+    (when (or odd (not numerals))
       (return (spelt-column (.labels self c) points self.layout.text)))
-    (setv cells (np.ma.filled (get (.fetchnumpy (.execute self.db f"select {number} x from cells")) "x") np.nan))
-    (number-column cells (not (.ask self f"select exists(from cells where regexp_matches({c}, '[0-9][.,eE]'))"))))
+    (setv spelling (if (= (get points 0) ".") c f"replace({c}, ',', '.')")
+          found (.fetchnumpy (.execute self.db f"select try_cast({spelling} as double) x from cells")))
+    (number-column (np.ma.filled (get found "x") np.nan) (not fractions)))
 
   (defn #^ Labels labels [self #^ str c]
     "Return the distinct texts of the column `c`, and the place of each row among them."

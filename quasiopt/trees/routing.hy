@@ -19,6 +19,7 @@
 (setv TEST (np.dtype [#("point" np.float64) #("column" np.uint32) #("low" np.uint32)] :align True)
       ;; The kernel walks this many rows together.
       LANES 256
+      STEPS 6
       ;; Below this many rows in all, loading the compiled kernel costs more than it saves.
       ROWS-WORTH-COMPILING 500_000
       ROWS-WORTH-A-THREAD 100_000
@@ -44,8 +45,9 @@
       (.extend slots [#(column (cut points half) (cut children (+ half 1)))
                       #(column (cut points (+ half 1) None) (cut children (+ half 1) None))])
       #((get points half) column (- (len slots) 2)))
-    (for [[i slot] (enumerate slots)]
-      (setv owner None)
+    (for [[i given] (enumerate slots)]
+      (setv #^ Any slot given
+            owner None)
       (while (not (or (isinstance slot Leaf) (and (isinstance slot tuple) (get slot 1)) (and (isinstance slot Node) (in slot placed))))
         (if (isinstance slot tuple)
             (setv slot (get slot 2 0))
@@ -109,10 +111,11 @@
 (defn #^ None route-in-lanes [#^ np.ndarray tests #^ np.ndarray ends #^ np.ndarray cells #^ int width #^ np.ndarray out]
   "Walk `LANES` rows of `cells` together without branching, so that the processor overlaps their loads.
 
-  Each pass takes the rows that are still moving two tests down, and closes their ranks."
+  The rows go `STEPS` tests down, and then those that are not yet at a leaf close their ranks."
   (setv at (np.zeros LANES np.uint32)
         lanes (np.zeros LANES np.uint32)
         found (np.zeros LANES np.uint32)
+        inner (np.zeros LANES np.uint8)
         stride (np.uint64 width))
   (for [start (range 0 (len out) LANES)]
     (setv size (min LANES (- (len out) start))
@@ -122,18 +125,19 @@
       (setv (get at lane) 0
             (get lanes lane) lane))
     (while moving
+      (for [_ (range STEPS)
+            i (range moving)]
+        (setv test (get tests (get at i))
+              (get at i) (+ test.low (np.uint32 (> (get block (+ (* stride (get lanes i)) test.column)) test.point)))))
+      (for [i (range moving)]
+        (setv (get inner i) (!= (. tests [(get at i)] low) (get at i))))
       (setv kept (np.uint64 0))
       (for [i (range moving)]
-        (setv lane (get lanes i)
-              row (* stride lane)
-              test (get tests (get at i))
-              here (+ test.low (np.uint32 (> (get block (+ row test.column)) test.point)))
-              test (get tests here)
-              after (+ test.low (np.uint32 (> (get block (+ row test.column)) test.point)))
-              (get found lane) after
-              (get at kept) after
+        (setv [here lane] #((get at i) (get lanes i))
+              (get found lane) here
+              (get at kept) here
               (get lanes kept) lane)
-        (+= kept (np.uint64 (!= after here))))
+        (+= kept (np.uint64 (get inner i))))
       (setv moving kept))
     (for [lane (range size)]
       (setv (get out (+ start lane)) (get ends (get found lane))))))
@@ -145,7 +149,7 @@
   (defn #^ None __init__ [self #^ Space space #^ Node root]
     (setv self.trees (lfor tree (if (isinstance root Ensemble) root.children [root]) (FlatTree space tree))
           self.actions (lfor tree self.trees (lfor one tree.leaves one.action))
-          self.tally (when (isinstance root Ensemble) (tally root.combiner self.actions))))
+          #^ Any self.tally (when (isinstance root Ensemble) (tally root.combiner self.actions))))
 
   (defn #^ (get tuple #(Any np.ndarray)) combined [self #^ np.ndarray codes]
     "Return some actions of an ensemble, and the place among them of each row's action."

@@ -91,7 +91,7 @@ Each variable keeps its own sorted order of the rows, and every node is one slic
     True (sweep-labels target rows tally node))
   (for [k (range kinds)]
     (setv (get tally.left (get tally.present k)) 0.0))
-  (setv place (best-place tally.gains ranks (np.int64 1) size)
+  (setv place (best-place tally.gains ranks (min size 1) size)
         gain (get tally.gains (- place 1)))
   (if (and (> place 0) (> size FEW-ROWS) (< (- gain fee) (+ CHANCE (log size)))
            (< (* 2 gain) (if numeric (/ node.weight 2) node.cost)))

@@ -9,7 +9,7 @@
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box]
-        quasiopt.modelling.logs.building [as-tree]
+        quasiopt.modelling.logs.building [as-tree supported]
         quasiopt.modelling.logs.growing [Grower]
         quasiopt.modelling.logs.pruning [at-most fit]
         quasiopt.modelling.logs.sweeps [Target]
@@ -32,7 +32,7 @@
 
 (defn #^ np.ndarray situation-numbers [#^ np.ndarray codes]
   "Return a number from 0 for each row of `codes`, equal for equal rows."
-  (combinations (gfor column codes.T (np.searchsorted (np.unique column) column)) (len codes)))
+  (combinations (gfor column codes.T (np.asarray (np.searchsorted (np.unique column) column))) (len codes)))
 
 
 (defn #^ bool counts? [#^ np.ndarray codes #^ Labels actions #^ np.ndarray weights]
@@ -63,23 +63,21 @@
                        (/ spread (np.maximum (.std spread :axis 0) 1e-300)) NO-OFFSETS)
         [grown error checked] (fit (Grower space codes) target counts seed)
         coverage (and unseen (not max-leaves) (Coverage space codes))
-        total (.sum given)
         #^ (get list float) missed [])
   (when (and max-leaves (> (len (.parts grown)) max-leaves))
     (setv [grown error checked] #((at-most grown max-leaves) None 0)))
   (defn #^ Node at-leaf [#^ np.ndarray rows #^ Box box]
     (setv own (get given rows)
           places (get actions.places rows)
-          seen (.noting (cond
-                          (.all (= places (get places 0))) (leaf (get actions.values (get places 0)))
-                          average (mean-leaf (get values rows) own (isinstance (get actions.values 0) tuple))
-                          True (frequency-leaf actions.values places own random))
-                        :probability (min 1.0 (/ (.sum own) total)) :support (len rows)))
-    (.append missed (* (.note seen "probability") (- 1 (get (shares (.note seen "frequencies" seen.action)) 0 1))))
+          seen (cond
+                 (.all (= places (get places 0))) (leaf (get actions.values (get places 0)))
+                 average (mean-leaf (get values rows) own (isinstance (get actions.values 0) tuple))
+                 True (frequency-leaf actions.values places own random)))
+    (.append missed (* (.sum own) (- 1 (get (shares (.note seen "frequencies" seen.action)) 0 1))))
     (if coverage (.marked coverage seen rows box) seen))
   (with [(uncollected)]
-    (setv root (as-tree grown space codes at-leaf)))
-  (Learnt root (bool grown.prices) (if (and average grown.prices) None (- 1 (sum missed)))
+    (setv root (supported (as-tree grown space codes at-leaf) space codes given)))
+  (Learnt root (bool grown.prices) (if (and average grown.prices) None (float (- 1 (/ (sum missed) (.sum given)))))
           (if coverage coverage.unseen 0.0) (if (and average error) (sqrt (/ error (get values.shape 1))) error) checked))
 
 
@@ -105,7 +103,6 @@
         pairs (get (factorised (+ (* numbers kinds) actions.places)) 0)
         situations (get codes (first-rows numbers count))
         heavy (if (is weights None) (np.ones count) (np.bincount numbers weights))
-        total (.sum heavy)
         labels (.astype (% pairs kinds) np.int32)
         offsets (np.searchsorted pairs (* kinds (np.arange (+ count 1))))
         target (Target labels (np.ones count) (np.empty #(count 0)) offsets)
@@ -117,8 +114,7 @@
                        :setv wanted (+ (* (np.int64 kinds) rows) label)
                        :if (or (= (len choices) 1) (.all (= (.take pairs (np.searchsorted pairs wanted) :mode "clip") wanted)))
                        label))
-    (leaf (get actions.values (next shared))
-          :probability (min 1.0 (/ (.sum (get heavy rows)) total)) :support (len rows)))
+    (leaf (get actions.values (next shared))))
   (with [(uncollected)]
-    (setv root (as-tree (.improved grower (.grown grower target) target) space situations at-leaf)))
-  (Learnt root))
+    (setv root (as-tree (.improved grower (.grown grower target) target) space situations at-leaf))
+    (Learnt (supported root space situations heavy))))

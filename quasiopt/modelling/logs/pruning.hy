@@ -9,7 +9,7 @@
         quasiopt.modelling.logs.sweeps [Target])
 
 ;; Multiples of the usual price of a cut, which comes first. Another must do clearly better to win.
-(setv FACTORS #(1 0.05 0.2 0.35 0.6 1.7 3)
+(setv FACTORS #(1 0.04 0.15 0.25 0.4 0.65 2)
       FOLDS 5
       ROWS-FOR-ONE-FOLD 20_000
       ;; From here a tenth of the rows is held out, and a noisy tree is not grown again with them.
@@ -18,7 +18,7 @@
       PILOT-ROWS 20_000
       ROWS-TO-CHECK 1000
       ;; The standard errors by which another price must win, and by which the exact tree must lose.
-      CLEARLY 1.5
+      CLEARLY 1.0
       SURELY 2.0
       ;; An exact tree with at most this many times the leaves of the pruned one has learnt little noise.
       NEARLY 1.5
@@ -86,7 +86,7 @@
   "Return about the nats that it takes to state a cut and one more leaf, which chance seldom gains."
   (setv root (get grown.nodes 0)
         freedom (or (get target.values.shape 1) (- (exp (/ (get root "cost") (get root "weight"))) 1)))
-  (+ (* 0.75 (log (* (max (get root "weight") 2) width))) (/ (min freedom 20) 2)))
+  (+ (log (* (max (get root "weight") 2) width)) (/ (min freedom 20) 2)))
 
 
 (defn #^ np.ndarray lead [#^ np.ndarray ours #^ np.ndarray theirs #^ np.ndarray weights #^ bool counts]

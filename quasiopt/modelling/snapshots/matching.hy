@@ -31,7 +31,7 @@
 (defn #^ (get list Site) sites [#^ (get list Node) trees #^ Space space]
   "Return the nodes of the last of `trees`, from the top, each with its history in them all."
   (setv meter (Meter "Matching the snapshots" SMALLER-TREE)
-        waiting [(lfor tree trees (Part (trim tree space :reduce False) space.whole))]
+        #^ list waiting [(lfor tree trees (Part (trim tree space :reduce False) space.whole))]
         found [])
   (for [parts waiting]
     (.spend meter (len parts))
