@@ -71,7 +71,9 @@
     (match (if subject.random None (adapt subject self.laboratory self.examiner self.precision self.rng))
       [check points]
         (Outcome "adaptive" check.root
-                 (if (>= (get check.interval 0) (or self.precision USUAL-PRECISION)) "at its precision" "at its budget")
+                 (cond (>= (get check.interval 0) (or self.precision USUAL-PRECISION)) "at its precision"
+                       (> subject.left self.examiner.reserve) "with no doubt left"
+                       True "at its budget")
                  check points
                  :remarks (if (and subject.responses.exact (.smooth? subject.responses (len subject)) check.misses)
                               #("Its numbers seldom repeat. Give a :tolerance within which they count as the same.")
@@ -193,7 +195,9 @@
     (raise (QoError "Chopping needs a sure answer at every corner, so it takes no :legal or :random. Leave out :design.")))
   (when (not (or (is workers None) (and (isinstance workers Integral) workers)))
     (raise (QoError f":workers must be a number of processes, or -1 for one a core, not {workers !r}.")))
-  (setv space (spaces.space (if (is space None) (getattr f "space" None) space))
+  (when (and (is space None) (not (isinstance f Strategy)))
+    (raise (QoError "Give the space in which to probe: (probe f (space {\"x\" (range 128)})).")))
+  (setv space (spaces.space (if (and (is space None) (isinstance f Strategy)) f.space space))
         budget (if (is budget None) None (whole-number "budget" budget 1))
         precision (wanted-fidelity precision)
         responses (Responses tolerance)

@@ -78,8 +78,10 @@
 
   (defn #^ int batch-size [self]
     "Return how many queries to ask before the next fit: more where a fit costs more, or teaches less."
-    (setv cost (* (max 1 (/ (len self.hypothesis.features) 7)) (if self.rivals 2 1)))
-    (int (* (min cost 8) (max LEAST-BATCH (* GROWTH (len self.subject))))))
+    (setv width (/ (len self.hypothesis.features) 7)
+          crowded (> (* 5 self.hypothesis.size) (len self.subject) (/ TIME-TO-FIND-A-TREE (min 2 (max 1 width))))
+          cost (* (max 1 width) (if (or self.rivals crowded) (if (> width 1) 3.5 2) 1)))
+    (int (* (min cost 12) (max LEAST-BATCH (* GROWTH (len self.subject))))))
 
   (defn #^ np.ndarray next-batch [self]
     "Return the queries that put the hypothesis to the hardest test."
@@ -89,18 +91,18 @@
           start (.integers rng (- (len self.plenty) size -1))
           pool (cut self.plenty start (+ start size))
           cells (Cells hypothesis laboratory)
-          survey (Survey hypothesis cells laboratory pool)
+          survey (Survey hypothesis cells laboratory pool rng)
           doubts [(.gaps survey) (.shells survey)]
           argued (if self.rivals (int (* DISPUTED-SHARE count)) 0))
     (when (< (len (.best-of self doubts count)) count)
-      (setv afar (Survey hypothesis cells laboratory (outposts hypothesis cells laboratory rng)))
+      (setv afar (Survey hypothesis cells laboratory (outposts hypothesis cells laboratory rng) rng))
       (.extend doubts (gfor queries [(.gaps afar) (.shells afar)]
                             (._replace queries :worth (np.full (len queries.codes) 0.5)))))
     (setv self.calm (if (len (.best-of self doubts (len pool))) 0 (+ self.calm 1)))
     (when self.calm
-      (setv inside (Survey hypothesis cells laboratory (.permutation rng hypothesis.codes)))
-      (return (.best-of self (lfor _ (range CALM-CORNERS) (.corners inside 0 rng)) self.room)))
-    (setv codes (np.concatenate [(.best-of self [#* doubts (.corners survey (np.mean self.surprises) rng)] (- count argued))
+      (setv inside (Survey hypothesis cells laboratory (.permutation rng hypothesis.codes) rng))
+      (return (.best-of self [(.hollows inside) #* (gfor _ (range CALM-CORNERS) (.corners inside 0))] self.room)))
+    (setv codes (np.concatenate [(.best-of self [#* doubts (.hollows survey) (.corners survey (float (np.mean self.surprises)))] (- count argued))
                                  (disputed [hypothesis #* self.rivals] (cut pool (* 30 argued)) argued)
                                  (cut pool (* 2 count))]))
     (get codes (cut (.unasked self.subject codes) count)))
@@ -108,7 +110,7 @@
   (defn #^ tuple model [self]
     "Return the best tree that the answers so far give, and the counts of its demarcation points."
     (setv [laboratory rng] #(self.laboratory self.rng)
-          best (polished laboratory self.hypothesis rng 2))
+          best (polished laboratory self.hypothesis rng (if self.rivals 0 2)))
     (if (and (cramped? best) (no-better? best (rival best laboratory rng)))
         #((.tree (distilled best self.subject laboratory rng)) None)
         #((.tree best) (.closed (Cells best laboratory))))))

@@ -5,14 +5,18 @@ whose corners agree is constant, and any other has an edge on which to find a de
 
 (import collections.abc [Generator]
         math [prod]
+        typing [Any]
         numpy :as np
         quasiopt.modelling.experiments.features [Feature sides value-group]
         quasiopt.modelling.experiments.laboratories [Laboratory Levels combined]
         quasiopt.modelling.experiments.responses [Responses]
         quasiopt.modelling.experiments.subjects [Subject]
-        quasiopt.modelling.logs.building [flat-split]
+        quasiopt.trees.flattening [flat-split]
         quasiopt.trees.nodes [Node leaf]
         quasiopt.trees.spans [ONLY-MISSING])
+
+;; Work yields coded rows, and is sent the labels of their answers.
+(setv Work (get Generator #(np.ndarray Any Any)))
 
 ;; A block is a tuple with the places of each variable's corners: the ends of a range, or all the
 ;; values left of a one-of. The place past the last level is the missing value.
@@ -40,7 +44,7 @@ whose corners agree is constant, and any other has an edge on which to find a de
       (+ (bnot (.close? responses least most)) (/ apart (+ apart (.sum responses.tolerance))))))
 
 
-(defn #^ Generator bisected [#^ Levels levels #^ int axis #^ tuple edge #^ np.ndarray corner #^ np.ndarray profiles
+(defn #^ Work bisected [#^ Levels levels #^ int axis #^ tuple edge #^ np.ndarray corner #^ np.ndarray profiles
                              #^ Responses responses]
   "Yield queries along the `edge` from `corner`, whose ends have `profiles`. Return the last place before a change."
   (setv [low high] edge
@@ -60,12 +64,12 @@ whose corners agree is constant, and any other has an edge on which to find a de
   (return low))
 
 
-(defn #^ Generator chopped [#^ tuple block #^ Laboratory laboratory #^ Responses responses]
+(defn #^ Work chopped [#^ tuple block #^ Laboratory laboratory #^ Responses responses]
   "Yield the queries that `block` needs. Return its leaf, or a variable's position and its spans with their corners."
   (setv codes (combined (lfor [levels places] (zip laboratory.levels block)
                               (np.where (< (np.array places) levels.count) (.at levels places) np.nan)))
         shape (lfor places block (len places))
-        labels (.reshape (yield codes) shape)
+        labels (np.reshape (yield codes) shape)
         flat (get responses.profiles (.ravel labels))
         [least most] [(.min flat 0) (.max flat 0)])
   (when (.close? responses least most)
@@ -82,8 +86,8 @@ whose corners agree is constant, and any other has an edge on which to find a de
     (return #(axis (lfor group (.values groups) #((value-group levels (np.array group)) (tuple group))))))
   (when (= (get places -1) levels.count)
     (return #(axis [#((._replace levels.variable.whole :bits 0) (cut places -1)) #(ONLY-MISSING (cut places -1 None))])))
-  (setv edge (list (np.unravel-index (np.argmax (get scores axis)) (np.shape (get scores axis))))
-        line (get (.reshape (np.arange (len codes)) shape) #(#* (cut edge axis) (slice None) #* (cut edge axis None)))
+  (setv #^ list edge (list (np.unravel-index (np.argmax (get scores axis)) (np.shape (get scores axis))))
+        line (get (np.moveaxis (.reshape (np.arange (len codes)) shape) axis -1) (tuple edge))
         low (yield :from (bisected levels axis places (get codes (get line 0)) (get flat line) responses))
         spans (sides (Feature axis levels) #* (.tolist (.at levels [low (+ low 1)]))))
   (return #(axis (list (zip spans [(ends (get places 0) low) (ends (+ low 1) (get places 1))])))))
@@ -98,7 +102,7 @@ whose corners agree is constant, and any other has an edge on which to find a de
         #^ dict waiting {})
   (when (> (prod (map len (get blocks 0))) room)
     (return None))
-  (defn #^ None advance [#^ int number #^ Generator work #^ (| np.ndarray None) labels]
+  (defn #^ None advance [#^ int number #^ Work work #^ (| np.ndarray None) labels]
     (try
       (setv (get waiting number) #(work (.send work labels)))
       (except [finished StopIteration]

@@ -11,8 +11,8 @@
       ;; Where there is a small tree to be found, clusters find one well under this share of a rival's size.
       SIZE-BESIDE-A-RIVAL 0.75
       RIVALS 8
-      REFITS 4
-      VOTES-FOR-EACH-ANSWER 8
+      REFITS 3
+      VOTES-FOR-EACH-ANSWER 6
       MOST-VOTES 60_000)
 
 

@@ -2,19 +2,24 @@
 
 A situation is in doubt if it lies in the gap of a demarcation point, between two different actions,
 or in the shell of its leaf, outside the hull of the answers there. A pool of situations, drawn as
-they occur, weighs each doubt. Whatever else is wrong shows soonest at the corners of a leaf."
+they occur, weighs each doubt. Whatever else is wrong shows at the corners of a leaf, or in a
+hollow between its answers."
 
 (import typing [NamedTuple]
         numpy :as np
         quasiopt.modelling.experiments.features [value-places]
+        quasiopt.modelling.experiments.growing [runs]
         quasiopt.modelling.experiments.hypotheses [Hypothesis]
         quasiopt.modelling.experiments.laboratories [Laboratory])
 
 ;; The worth of trying a corner, beside that of a doubt as large as the leaf. It falls as answers gather there.
-(setv CORNER 0.3
+(setv CORNER 0.15
       CORNER-DECAY 1.5
       ;; Where answers keep falling inside the hulls of other answers, the boundaries are not flat, and corners gain.
-      SURPRISE 2.0)
+      SURPRISE 2.0
+      ;; The worth of trying a hollow, and how often a variable that a query leaves free is set to one.
+      HOLLOW 0.03
+      HOLLOW-CHANCE 0.6)
 
 
 (defclass Queries [NamedTuple]
@@ -22,6 +27,28 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
   #^ np.ndarray codes
   #^ np.ndarray worth
   #^ np.ndarray sources)
+
+
+(defn #^ (get tuple #(np.ndarray np.ndarray)) hollows-of [#^ Hypothesis hypothesis #^ Laboratory laboratory]
+  "Return, for each leaf and variable, the middle of the widest stretch between answers, and its share of the hull.
+
+  A thin slab of another action could lie there unseen. Where no level is left the middle is NaN."
+  (setv middles (np.full hypothesis.hulls.low.shape np.nan)
+        shares (np.zeros middles.shape))
+  (for [[i [levels column]] (enumerate (zip laboratory.levels hypothesis.codes.T))]
+    (when levels.variable.ordered
+      (setv order (np.lexsort [column hypothesis.leaves])
+            seen (get column order)
+            [starts sizes] (runs (get hypothesis.leaves order))
+            stretches (np.fmax 0 (np.diff seen :append np.nan))
+            (get stretches (+ starts sizes -1)) 0
+            widest (np.maximum.reduceat stretches starts)
+            [hits] (.nonzero (= stretches (.repeat widest sizes)))
+            below (get seen (get hits (.searchsorted hits starts)))
+            (get middles.T i) (.between levels below (+ below widest))
+            (get shares.T i) (* (np.isfinite (get middles.T i))
+                                (/ widest (np.fmax levels.step (np.add.reduceat stretches starts)))))))
+  #(middles shares))
 
 
 (defclass Cells []
@@ -53,7 +80,8 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
           self.middle (np.full (len position) np.nan))
     (for [[i levels] (enumerate laboratory.levels)]
       (setv [splits] (.nonzero (& bounding (= position i) (> sketch.low 0)))
-            (get self.middle splits) (.between levels (get sketch.below splits) (get sketch.above splits)))))
+            (get self.middle splits) (.between levels (get sketch.below splits) (get sketch.above splits))))
+    (setv [self.hollows self.hollowness] (hollows-of hypothesis laboratory)))
 
   (defn #^ (get tuple #(int int)) closed [self]
     "Return how many demarcation points there are, and how many of them have no level left in their gap."
@@ -72,8 +100,10 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
 (defclass Survey []
   "The situations of `pool`, each in its leaf of `hypothesis`."
 
-  (defn #^ None __init__ [self #^ Hypothesis hypothesis #^ Cells cells #^ Laboratory laboratory #^ np.ndarray pool]
-    (setv self.hypothesis hypothesis
+  (defn #^ None __init__ [self #^ Hypothesis hypothesis #^ Cells cells #^ Laboratory laboratory #^ np.ndarray pool
+                          #^ np.random.Generator rng]
+    (setv self.rng rng
+          self.hypothesis hypothesis
           self.cells cells
           self.laboratory laboratory
           self.pool pool
@@ -85,6 +115,11 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
     "Return the situations at `places`, with each number that is present taken from `codes`."
     (setv old (get self.pool places))
     (np.where (& self.cells.ordered (np.isfinite (+ old codes))) codes old))
+
+  (defn #^ np.ndarray hollowed [self #^ np.ndarray places #^ np.ndarray codes]
+    "Return `codes`, for the situations at `places`, with some values moved to the hollows of their leaves."
+    (setv hollows (get self.cells.hollows (get self.leaves places)))
+    (np.where (| (np.isnan hollows) (> (.random self.rng hollows.shape) HOLLOW-CHANCE)) codes hollows))
 
   (defn #^ Queries gaps [self]
     "Return a query that halves each gap, made where the rest of the situation is not in doubt."
@@ -102,7 +137,7 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
           [contested] (.nonzero (& (>= splits 0) (np.isfinite (get cells.middle splits)) (bnot agreed)))
           [picked sizes] (one-of-each (get splits contested))
           [rows columns splits] (gfor items [rows columns splits] (get items (get contested picked)))
-          codes (.moved self rows (.clip (get self.pool rows) (get self.hull-low rows) (get self.hull-high rows)))
+          codes (.moved self rows (.hollowed self rows (.clip (get self.pool rows) (get self.hull-low rows) (get self.hull-high rows))))
           (get codes #((np.arange (len rows)) columns)) (get cells.middle splits))
     (Queries codes sizes (get self.pool rows)))
 
@@ -126,16 +161,24 @@ they occur, weighs each doubt. Whatever else is wrong shows soonest at the corne
           [picked sizes] (one-of-each (get self.leaves doubted))
           rows (get doubted picked))
     (Queries (.moved self rows (np.where (get over rows) (get self.high rows)
-                                         (np.where (get under rows) (get self.low rows) (get inside rows))))
+                                         (np.where (get under rows) (get self.low rows) (.hollowed self rows (get inside rows)))))
              sizes (get self.pool rows)))
 
-  (defn #^ Queries corners [self #^ float surprise #^ np.random.Generator rng]
+  (defn #^ Queries corners [self #^ float surprise]
     "Return a random corner of each leaf that has a situation. Lately a share `surprise` of such were wrong."
     (setv [rows sizes] (one-of-each self.leaves)
-          upward (< (.random rng #((len rows) (len self.laboratory.space))) 0.5))
+          upward (< (.random self.rng #((len rows) (len self.laboratory.space))) 0.5))
     (Queries (.moved self rows (np.where upward (get self.high rows) (get self.low rows)))
              (* sizes (+ (/ CORNER (** (get self.hypothesis.hulls.size (get self.leaves rows)) CORNER-DECAY))
                          (* SURPRISE (** surprise 2))))
+             (get self.pool rows)))
+
+  (defn #^ Queries hollows [self]
+    "Return a query in the hollows of each leaf that has a situation."
+    (setv [rows sizes] (one-of-each self.leaves)
+          leaves (get self.leaves rows))
+    (Queries (.moved self rows (get self.cells.hollows leaves))
+             (* sizes HOLLOW (.sum (** (get self.cells.hollowness leaves) 2) 1))
              (get self.pool rows))))
 
 

@@ -41,7 +41,7 @@ The least box that holds some situations is then the range of each feature over 
                      group))
   (when (and (> count MOST-VALUES-TO-PAIR) (is-not clusters None))
     (setv [owners held] (np.divmod (np.unique (+ (* count clusters) places)) count)
-          support (Counter))
+          #^ Counter support (Counter))
     (for [[group size] (zip (np.split held (+ 1 (np.flatnonzero (np.diff owners))))
                             (get (np.unique clusters :return-counts True) 1))]
       (when (< 1 (len group) (- count 1))

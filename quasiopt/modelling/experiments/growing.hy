@@ -13,7 +13,7 @@ split of a tree divides no leaf, so a good cut is above all one that divides few
       BALANCE 2.0
       GAP 0.1
       ;; From this depth on, even halves count for more and more, so that depth stays logarithmic.
-      DEEP 30)
+      DEEP 18)
 
 
 (defclass Sketch [NamedTuple]

@@ -7,8 +7,8 @@
         quasiopt.modelling.experiments.growing [Sketch grow]
         quasiopt.modelling.experiments.laboratories [Laboratory]
         quasiopt.modelling.experiments.responses [Responses]
-        quasiopt.modelling.logs.building [flat-split]
         quasiopt.support.collector [uncollected]
+        quasiopt.trees.flattening [flat-split]
         quasiopt.trees.nodes [Node leaf])
 
 

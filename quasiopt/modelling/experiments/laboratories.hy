@@ -59,10 +59,9 @@
 
 (defn #^ (get dict #(str float)) resolutions [#^ Space space #^ Any resolution]
   "Return the finest step by name, from None, one number for every real variable, or a dict."
-  (setv steps (match resolution
-                None {}
-                (Mapping) (dict resolution)
-                _ (dict.fromkeys (gfor v space :if (= v.kind "real") v.name) resolution)))
+  (setv steps (if (isinstance resolution Mapping)
+                  (dict resolution)
+                  (dfor v space :if (and (= v.kind "real") (is-not resolution None)) v.name resolution)))
   (for [[name step] (.items steps)]
     (when (!= (. space [name] kind) "real")
       (raise (QoError f"{name !r} is not a real variable, so it takes no :resolution.")))

@@ -1,7 +1,6 @@
 "The one place where a black box is called: within the budget, in batches, in parallel and on record."
 
 (import collections.abc [Callable Iterable Iterator Mapping]
-        contextlib [contextmanager]
         functools [partial]
         inspect
         itertools [starmap]
@@ -12,6 +11,7 @@
         quasiopt.modelling.experiments.journals [Journal]
         quasiopt.modelling.experiments.responses [Responses]
         quasiopt.support.errors [QoError]
+        quasiopt.support.parallel [worker-interpreter]
         quasiopt.support.progress [Advance]
         quasiopt.trees.actions [as-action]
         quasiopt.trees.sampling [situations-of]
@@ -90,15 +90,6 @@
         (yield :from ((Parallel calling.workers :return-as "generator_unordered" :batch-size (if calling.journal 1 "auto"))
                        (gfor call calls ((delayed attempt) #* call)))))
       (yield :from (starmap attempt calls))))
-
-
-(defn [contextmanager] #^ (get Iterator None) worker-interpreter []
-  "Let joblib start workers under the hy command, which puts itself in place of the interpreter."
-  (setv launcher sys.executable
-        sys.executable (getattr hy "sys_executable" launcher))
-  (try
-    (yield)
-    (finally (setv sys.executable launcher))))
 
 
 (defn #^ list keys-of [#^ np.ndarray codes]
