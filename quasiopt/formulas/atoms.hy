@@ -6,6 +6,7 @@
         sympy.core.symbol [Str]
         sympy.logic.boolalg [Boolean BooleanAtom]
         quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.reports [inert]
         quasiopt.trees.syntax [atom-text read-atom])
 
 (setv LATEX-ESCAPES (str.maketrans (| (dfor c "#$%&_{}" c (+ "\\" c))
@@ -15,7 +16,7 @@
 
 (defn #^ str latex-word [#^ Any value]
   "Return a name or value as LaTeX in which it stays text."
-  (+ r"\text{" (.translate (str value) LATEX-ESCAPES) "}"))
+  (+ r"\text{" (.translate (inert (str value)) LATEX-ESCAPES) "}"))
 
 
 (defclass ExactFloat [Float]
