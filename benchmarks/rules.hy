@@ -21,7 +21,9 @@
         quasiopt.trees.unifying [unify])
 
 ;; How the points at one node fall into groups: a name, the number of inputs, and their jitter.
-(setv SHAPES [#("pairs" 2 0.3) #("tens" 10 0.3) #("one chain" 20 1)])
+(setv SHAPES [#("pairs" 2 0.3) #("tens" 10 0.3) #("one chain" 20 1)]
+      SWEEP {"fuzz" [0.125 0.25 0.375] "cells" [2 4 8] "slack" [0.05 0.1 0.2] "rare" [0.05 0.1 0.2]
+             "tolerance" [0 0.05 0.1 0.2]})
 
 
 (defn direct-1979 [points nodes repeats kind]
@@ -127,7 +129,7 @@
 
 
 (defn main []
-  (setv given (options __doc__ :data None :parts ["speed" "heuristics" "loading" "memory"])
+  (setv given (options __doc__ :data None :parts ["speed" "heuristics" "front" "loading" "memory"])
         rng (Random given.seed)
         papers {"1979 paper" (load-strategies (/ (shipped "examples") "data" "findler-1979.qo"))}
         forests (if given.data (read-forests given.data) {})
@@ -147,6 +149,11 @@
   (when (in "heuristics" given.parts)
     (print-table "Power / loss" ["inputs" #* heuristics "twice the power, no more loss"]
                  (gfor [name inputs] (.items (| papers forests)) (contest name inputs heuristics given.seed))))
+  (when (in "front" given.parts)
+    (print-table "The front on the paper's trees" ["rules" "parameters" "power" "lost %"]
+                 (gfor trial (. (compare-rules (get papers "1979 paper") :sweep SWEEP) front)
+                       [trial.rules (.join " " (gfor [name value] (.items trial.parameters) f"{name} {value}"))
+                        (round trial.power 3) (round (* 100 trial.lost) 1)])))
   (when (in "loading" given.parts)
     (print-table "Loading from source" ["what" "seconds" "target"]
                  [#* (gfor name (shipped-rules) :setv seconds (reload-time name)

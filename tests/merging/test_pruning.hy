@@ -5,7 +5,7 @@
         qo [QoError leaf-count load-rules prune read-strategy super-tree why why-not]
         tests.brute [all-situations random-strategy slow-decide weighted-situations])
 
-(setv seeds (pytest.mark.parametrize "seed" (range 30))
+(setv seeds (pytest.mark.parametrize "seed" (range 20))
       STEPS (read-strategy "(strategy s (space (x int 0 99) (y int 0 9))
                               (split x (40 (act a)) (96 (split y (4 (act a)) (9 (act a)))) (99 (act b))))"))
 

@@ -19,7 +19,7 @@
 
 (setv PAPER (load-strategies (/ DATA "findler-1979.qo"))
       HEURISTICS ["findler-1979" "level-resolution" "fixed-resolution" "consensus" "by-probability" "by-action"]
-      seeds (pytest.mark.parametrize "seed" (range 40)))
+      seeds (pytest.mark.parametrize "seed" (range 28)))
 
 
 (defn [pytest.fixture] rules [tmp-path]

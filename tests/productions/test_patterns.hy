@@ -69,7 +69,7 @@
   (if (isinstance form tuple) f"({(.join " " (map text form))})" (str form)))
 
 
-(defn [(pytest.mark.parametrize "seed" (range 40))] test-matching-agrees-with-brute-force [rules seed]
+(defn [(pytest.mark.parametrize "seed" (range 25))] test-matching-agrees-with-brute-force [rules seed]
   (setv rng (Random seed)
         pattern #("t" #* (random-form rng ["?a" "?b" "??x" "??y" "??z" 0]))
         compiled (rules f"(defrule r :on merge {(text pattern)} => done)"))

@@ -117,7 +117,8 @@
           "(defrule up :on merge (points ??l ?a ?b ??r) => (points ??l ?b ?a ??r))"
           "(defrule up :on merge (points ?a ?b) => (points (?a ?a) ?b))"
           "(defrule up :on merge (points ??all) => (points ??all ??all))"])]
-  test-a-loop-stops-and-names-its-rules [write text]
+  test-a-loop-stops-and-names-its-rules [write text monkeypatch]
+  (.setattr monkeypatch "quasiopt.productions.rewriting.MOST_COPIED" 100_000)
   (with [caught (pytest.raises QoError)]
     (merged (load-rules (write text)) 1 2))
   (for [name (re.findall r"defrule (\w+)" text)]
