@@ -1,6 +1,7 @@
 "Lossy simplification: a tree of a given size that agrees with a strategy as often as it can."
 
-(import math [prod sqrt]
+(import itertools [repeat]
+        math [prod sqrt]
         typing [NamedTuple]
         numpy :as np
         quasiopt.merging.fitting [Fitter Rows Twig]
@@ -16,10 +17,13 @@
         quasiopt.trees.variables [Variable]
         quasiopt.trees.walks [postorder trim])
 
-(setv ROWS 40_000
-      ROWS-A-LEAF 100
+(setv FEWEST-ROWS 40_000
+      ROWS-A-LEAF 200
       MOST-ROWS 400_000
-      MOST-BINS 160
+      ;; Few variables leave time for more rows and finer bins.
+      VALUES 600_000
+      BINS 4000
+      FEWEST-BINS 128
       ;; With no more distinct numbers than this, actions are choices rather than amounts.
       FEW-NUMBERS 20)
 
@@ -40,7 +44,7 @@
         rng (np.random.default-rng seed)
         shapes (shapes-by-variable space [(postorder strategy.root)])
         cells (lfor v space (cut-up v (or (get shapes v) [#(v.whole)])))
-        count (min MOST-ROWS (max ROWS (* ROWS-A-LEAF leaves)))
+        count (min MOST-ROWS (max FEWEST-ROWS (* ROWS-A-LEAF leaves) (// VALUES (+ (len space) 4))))
         sampled (and (is real None) (> (prod (map len cells)) count))
         [lesson test] (cond
                         (is-not real None) #((with-blends space real count rng) (evenly real))
@@ -88,10 +92,10 @@
   (if narrow (permitted answer) [answer]))
 
 
-(defn #^ tuple binned [#^ Variable variable #^ (get list Span) cells #^ np.ndarray column]
+(defn #^ tuple binned [#^ Variable variable #^ (get list Span) cells #^ np.ndarray column #^ int most]
   "Return the spans of some bins, with missing first, and the bin of each code in `column`.
 
-  A bin is one of the `cells`, or where those are too many, a run of them with its share of the rows."
+  A bin is one of the `cells`, or where there are more than `most`, a run of them with its share of the rows."
   (setv spans (lfor span cells :if (has-present? span) (._replace span :bits (& span.bits -2))))
   (when (not variable.ordered)
     (setv bins (np.zeros (+ (len variable.values) 1) np.int32))
@@ -100,8 +104,8 @@
     (return #([(meet ONLY-MISSING variable.whole) #* spans] (get bins (.astype (np.nan-to-num column :nan -1) int)))))
   (setv points (np.array (lfor span spans span.high) float)
         present (get column (= column column)))
-  (when (> (len points) MOST-BINS)
-    (setv marks (np.quantile (np.append present (get points 0)) (np.linspace 0 1 MOST-BINS) :method "lower")
+  (when (> (len points) most)
+    (setv marks (np.quantile (np.append present (get points 0)) (np.linspace 0 1 most) :method "lower")
           points (np.union1d (get points (np.searchsorted points marks)) (get points -1))))
   (setv ends [variable.whole.low #* (map variable.point (.tolist points))])
   #([(meet ONLY-MISSING variable.whole) #* (gfor [low high] (zip ends (cut ends 1 None)) (Span low high 0))]
@@ -126,7 +130,7 @@
   "Return the tree that best fits the rows of `lesson`, each of which has the answer at its place."
   (setv space strategy.space
         shares (np.bincount places lesson.weights (len answers))
-        [spans bins] (zip #* (map binned space cells lesson.codes.T)))
+        [spans bins] (zip #* (map binned space cells lesson.codes.T (repeat (max FEWEST-BINS (// BINS (len space)))))))
   (if average
       (setv centre (@ shares (vectors answers))
             spread (or (sqrt (@ shares (.sum (** (- (vectors answers) centre) 2) :axis 1))) 1.0)

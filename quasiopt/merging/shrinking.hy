@@ -18,11 +18,13 @@
       ROUNDS [#(1 1.0) #(2 1.1) #(3 1.2) #(4 1.3) #(6 1.5) #(10 2.0) #(20 4.0)]
       GROWTH 3
       FREE-STEPS 4000
-      STEPS-A-LEAF 800
+      MOST-STEPS 50_000_000
+      STEPS-A-LEAF 1100
       STEPS-A-ROW-TO-REORDER 30
       ;; A tree in its own form may have as many tests as splits, so only the top few are tried.
       TESTS-OF-A-DEEP-TREE 7
       EFFORT-ON-A-DEEP-TREE 0.4
+      MANY-ROWS 20_000
       BOXES-A-NODE 150
       BOXES-A-STEP 100)
 
@@ -35,11 +37,13 @@
 
 (defn #^ float worth [#^ int leaves #^ float effort]
   "Return the steps that a tree of so many `leaves` is worth. A small one gets too few to need numba."
-  (+ FREE-STEPS (* effort leaves (min STEPS-A-LEAF (* 5 leaves)))))
+  (+ FREE-STEPS (* effort (min MOST-STEPS (* leaves (min STEPS-A-LEAF (* 5 leaves)))))))
 
 
-(defn #^ None widen [#^ Searcher searcher #^ int tests #^ int leaves #^ float effort]
-  "Search in ever wider beams, while the next looks to be within what a tree of `leaves` is worth."
+(defn #^ (get list Node) widen [#^ Searcher searcher #^ int tests #^ int leaves #^ float effort]
+  "Search in ever wider beams, while the next looks to be within what a tree of `leaves` is worth.
+
+  Return the tree found, or none if it is large and half done: that shares less, and takes far more memory."
   (setv shop searcher.shop
         start shop.steps
         cost 0)
@@ -48,11 +52,14 @@
           left (- (worth (min leaves before) effort) (- spent start)))
     (when (or (> (* GROWTH cost) left) (<= before 2))
       (break))
-    (setv shop.steps-expected (min left (* 20 (len searcher.reduced))))
-    (.run searcher (Beam width slack tests) :steps left)
-    (setv cost (- shop.steps spent))
+    (setv shop.steps-expected (min left (* 20 (len searcher.reduced)))
+          ended (.run searcher (Beam width slack tests) :steps left)
+          cost (- shop.steps spent))
+    (when (and (= width 1) (not ended) (> (len searcher.reduced) MANY-ROWS))
+      (return []))
     (when (and (not searcher.canonical) (> width 1) (> (.best searcher) (* 0.99 before)))
-      (break))))
+      (break)))
+  [(.tree searcher)])
 
 
 (defn #^ bool loaded? [#^ Searcher searcher #^ bool canonical #^ float steps]
@@ -75,16 +82,15 @@
         bound 1)
   (when (loaded? searcher True (+ FREE-STEPS (* effort STEPS-A-ROW-TO-REORDER (len searcher.rows))))
     (setv bound (.bound searcher))
-    (widen searcher EVERY leaves effort)
-    (.append found (.tree searcher))
-    (setv fewest (pathway-count (get found 0)))
+    (setv found (widen searcher EVERY leaves effort)
+          fewest (min (map pathway-count found) :default leaves))
     (when (or (<= (* 2 fewest) leaves) (and (= fewest bound) (< fewest leaves)))
       (return (Shrunk (get found 0) bound))))
   (setv trimmed (trim root space)
         searcher (Searcher space trimmed narrow meter))
   (when (and (< bound (pathway-count trimmed)) (loaded? searcher False Inf))
-    (widen searcher TESTS-OF-A-DEEP-TREE leaves (* effort EFFORT-ON-A-DEEP-TREE))
-    (.append found (trim (.tree searcher) space)))
+    (.extend found (gfor tree (widen searcher TESTS-OF-A-DEEP-TREE leaves (* effort EFFORT-ON-A-DEEP-TREE))
+                         (trim tree space))))
   (Shrunk (min [trimmed #* found] :key pathway-count) (max bound (if searcher.choices 1 (len searcher.leaves)))))
 
 
@@ -105,7 +111,7 @@
                  (setx optimum (.optimum boxes until)))
         (return (Shrunk optimum (pathway-count optimum))))
       (exhaust searcher until))
-  (Shrunk (min [known.root (.tree searcher)] :key pathway-count)
+  (Shrunk (if (< (.best searcher) leaves) (.tree searcher) known.root)
           (if searcher.complete (max known.bound (.bound searcher)) known.bound)))
 
 

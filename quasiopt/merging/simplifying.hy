@@ -43,7 +43,7 @@
     [f"From {self.before :,} leaves to {self.leaves :,}, {(if self.exact "with the same behaviour" "with some loss")}."
      (cond
        self.optimal "No tree does that with fewer."
-       self.bound f"The search ran out of :seconds or nodes. No tree can have fewer than {self.bound :,}."
+       self.bound f"That is the best found within the limits, and is not proved. No tree can have fewer than {self.bound :,}."
        (is self.agreement None) f"The root mean squared error is {self.error :.4g} {where}."
        (not self.exact) f"It agrees {(percent self.agreement)}{(if self.margin f" ± {self.margin :.2%}" "")} {where}.")
      (when self.dropped

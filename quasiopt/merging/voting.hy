@@ -66,7 +66,7 @@
 (defn #^ Strategy combine [#^ Callable function #^ Any strategies * #^ str [name "combined"]]
   "Return the exact tree of `(function actions)`, where the list `actions` has one from each of `strategies`.
 
-  (combine max ss) takes the greatest. `function` is called once for each list that some situation
+  (combine max ss) takes the greatest. `function` is called only on lists that some situation
   gives. Where a strategy has no action, nor has the result."
   (when (or (not (callable function)) (isinstance function Strategy))
     (raise (QoError f"combine takes a function first and then the strategies, as in (combine max ss), not {function !r :.60}.")))

@@ -3,6 +3,7 @@
 (import collections.abc [Callable Sequence]
         contextlib [suppress]
         functools [partial]
+        math [prod]
         numpy :as np
         quasiopt.support.collector [uncollected]
         quasiopt.support.errors [LimitError]
@@ -10,16 +11,22 @@
         quasiopt.trees.cells [Cells tree-of]
         quasiopt.trees.combiners [distinct-rows]
         quasiopt.trees.diagrams [HIGH LEAF LOW TEST Workshop]
+        quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Ensemble Node leaf]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.tallies [Tally tally])
+        quasiopt.trees.tallies [Tally tally]
+        quasiopt.trees.walks [map-leaves pathway-count])
 
 (setv STAY-AN-ENSEMBLE (+ "As an ensemble it still decides, saves and exports, and "
-                          "(simplify s :max-leaves n) gives one small tree that is close to it."))
+                          "(simplify s :max-leaves n) gives one small tree that is close to it.")
+      FEW-LEAVES 1000
+      ;; An overlay has at most the product of its trees' leaves, and is tried only if that is within this.
+      MOST-TO-OVERLAY 100_000_000
+      NODES-OF-AN-OVERLAY 150_000)
 
 
 (defn #^ Node expand [#^ Ensemble root #^ Space space]
-  "Return the canonical tree that acts as the ensemble `root` does."
+  "Return one tree that acts as the ensemble `root` does."
   (merged space root.children (partial tally root.combiner)
           (Meter f"The exact merge of {(len root.children) :,} trees" STAY-AN-ENSEMBLE)))
 
@@ -36,7 +43,42 @@
 
 (defn #^ Node merged [#^ Space space #^ (get Sequence Node) roots #^ (get Callable #([list] Tally)) tally-of
                       #^ Meter meter]
-  "Return the canonical tree of a tally of `roots`, made by `tally-of` from the actions of their leaves.
+  "Return one tree for a tally of `roots`, made by `tally-of` from the actions of their leaves.
+
+  It is canonical, unless a few trees that share few points give far fewer leaves laid over each other."
+  (setv product (prod (map pathway-count roots)))
+  (try
+    (setv tree (in-order space roots tally-of meter))
+    (except [LimitError]
+      (when (and (or (<= (len roots) 3) (<= product MOST-TO-OVERLAY)) (setx other (overlaid roots tally-of)))
+        (return other))
+      (raise)))
+  (setv count (pathway-count tree))
+  (if (and (> count FEW-LEAVES) (<= product (min MOST-TO-OVERLAY (* 10 count))))
+      (min [tree (or (overlaid roots tally-of) tree)] :key pathway-count)
+      tree))
+
+
+(defn #^ (| Node None) overlaid [#^ (get Sequence Node) roots #^ (get Callable #([list] Tally)) tally-of]
+  "Like `merged`, with each tree continuing the pathways of those before it. Return None if that is not small."
+  (setv #^ dict cases {}
+        #^ (| Node None) tree None)
+  (with [_ (suppress LimitError)
+         _ (limits :nodes (min NODES-OF-AN-OVERLAY (. (.get IN-FORCE) nodes)))]
+    (setv tree (overlay roots (fn [own] (leaf (.setdefault cases own (len cases)))) (Meter "The overlay"))))
+  (when tree
+    (setv columns (lfor column (zip #* cases) (dfor [i one] (enumerate (dict.fromkeys column)) one i))
+          count (tally-of (lfor column columns (lfor one column one.action)))
+          states (.start count (len cases)))
+    (for [[member column] (enumerate columns)]
+      (.add count states member (np.array (lfor case cases (get column (get case member))))))
+    (setv [actions places] (.outcomes count states))
+    (map-leaves (fn [old] (leaf (get actions (get places old.action)))) tree :reduce True)))
+
+
+(defn #^ Node in-order [#^ Space space #^ (get Sequence Node) roots #^ (get Callable #([list] Tally)) tally-of
+                        #^ Meter meter]
+  "Like `merged`, and always canonical.
 
   The trees come in one at a time, and situations whose tallies are equal so far share a leaf."
   (setv cells (Cells space roots)
@@ -49,7 +91,7 @@
     (setv rows (.rows shop (.load shop (paired rows diagram shop.pairing)))
           [ends before places] (leaf-pairs rows shop.pairing))
     (setv shop.steps-expected (* 3 (len rows) (- (len diagrams) member)))
-    (.allow shop (/ (* (len ends) (. states [0] nbytes)) 8))
+    (.allow shop (/ (* (len ends) (. states [0] size)) 4))
     (setv states (get states before))
     (.add count states member places)
     (.settle count states (+ member 1))

@@ -10,7 +10,8 @@ A tally has one row of state for each situation: the ballots cast, or the scores
         quasiopt.trees.combiners [Combiner addends chosen linked outcomes rounds])
 
 ;; A score that no later member can overturn.
-(setv SETTLED 1e30)
+(setv SETTLED 1e30
+      BALLOTS-AT-ONCE 100_000)
 
 
 (defclass Tally []
@@ -49,18 +50,11 @@ A tally has one row of state for each situation: the ballots cast, or the scores
   (defn #^ tuple standings [self #^ np.ndarray ballots]
     "Sort each row of `ballots`, and return its leader and the leader's margin."
     (.sort ballots :axis 1 :kind "stable")
-    (setv leader (.copy (get ballots #(... 0)))
-          before leader
-          [run first second] (np.zeros #(3 (len ballots)) np.int32))
-    (for [column (np.ascontiguousarray ballots.T)]
-      (setv same (= column before)
-            run (* (+ (* run same) 1) (!= column self.abstention))
-            ahead (> run first)
-            second (np.where (= column leader) second (np.maximum second (np.minimum run first)))
-            leader (np.where ahead column leader)
-            first (np.maximum first run)
-            before column))
-    #(leader (- first second)))
+    (setv places (np.arange (get ballots.shape 1) :dtype np.int32)
+          starts (* places (!= ballots (np.roll ballots 1 :axis 1)))
+          counts (* (- (+ places 1) (np.maximum.accumulate starts :axis 1)) (!= ballots self.abstention))
+          leader (np.take-along-axis ballots (np.argmax counts :axis 1 :keepdims True) :axis 1))
+    #((.ravel leader) (- (.max counts :axis 1) (.max (* counts (!= ballots leader)) :axis 1))))
 
   (defn #^ None settle [self #^ np.ndarray states #^ int done]
     (setv [leader margin] (.standings self (get states #(... (slice done))))
@@ -68,7 +62,8 @@ A tally has one row of state for each situation: the ballots cast, or the scores
     (setv (get states #(won (slice done))) (get leader #(won None))))
 
   (defn #^ (get tuple #(Any np.ndarray)) outcomes [self #^ np.ndarray states]
-    #(self.actions (get (.standings self states) 0))))
+    (setv blocks (np.array-split states (+ 1 (// states.size BALLOTS-AT-ONCE))))
+    #(self.actions (np.concatenate (lfor block blocks (get (.standings self block) 0))))))
 
 
 (defclass Scores [Tally]

@@ -1,6 +1,7 @@
 (import collections [Counter]
         random [Random]
         statistics [median]
+        numpy :as np
         pytest
         quasiopt.merging.voting [combine vote]
         quasiopt.support.errors [LimitError QoError]
@@ -9,6 +10,8 @@
         quasiopt.trees.deciding [leaf-at]
         quasiopt.trees.nodes [Ensemble binary-split leaf]
         quasiopt.trees.reading [read-strategy]
+        quasiopt.trees.routing [decide-codes]
+        quasiopt.trees.sampling [sample]
         quasiopt.trees.spaces [space]
         quasiopt.trees.strategies [Strategy leaf-count]
         tests.brute [all-situations random-space random-strategy slow-decide])
@@ -18,6 +21,26 @@
   (setv rng (Random seed)
         sp (random-space rng))
   (lfor _ (range (.randint rng 1 7)) (random-strategy rng sp :actions [1 2 3 10])))
+
+
+(defn wide-forest [count depth]
+  "Return trees over many reals that share no points."
+  (setv rng (Random 0)
+        sp (space (dfor i (range 30) f"x{i}" #(0.0 1.0))))
+  (defn grown [left]
+    (if left
+        (binary-split (.choice rng sp) (.random rng) (grown (- left 1)) (grown (- left 1)))
+        (leaf (.randrange rng 3))))
+  (lfor _ (range count) (Strategy "tree" sp (grown depth))))
+
+
+(defn [(pytest.mark.parametrize "nodes" [3000 1e6])] test-a-few-wide-trees-make-no-more-than-the-product-of-their-leaves [nodes]
+  (setv inputs (wide-forest 3 3)
+        rows (sample (. inputs [0] space) 5000 (np.random.default-rng 0)))
+  (with [(limits :nodes nodes)]
+    (setv result (combine sum inputs)))
+  (assert (<= (leaf-count result) 512))
+  (assert (.all (= (decide-codes result rows) (sum (gfor one inputs (decide-codes one rows)))))))
 
 
 (defn test-a-vote-is-the-majority-with-ties-to-the-smallest []
@@ -45,14 +68,9 @@
 
 (defn test-a-hopeless-merge-stays-an-ensemble-or-names-the-ways-out [monkeypatch]
   (monkeypatch.setattr "quasiopt.merging.voting.MOST_NODES_OF_A_VOTE" 500)
-  (setv rng (Random 0)
-        sp (space (dfor i (range 30) f"x{i}" #(0.0 1.0)))
-        grown (fn [depth] (if depth
-                              (binary-split (.choice rng sp) (.random rng) (grown (- depth 1)) (grown (- depth 1)))
-                              (leaf (.randrange rng 3))))
-        inputs (lfor _ (range 15) (Strategy "tree" sp (grown 3)))
+  (setv inputs (wide-forest 15 3)
         result (vote inputs)
-        situation (dict.fromkeys sp.names 0.5))
+        situation (dict.fromkeys result.space.names 0.5))
   (assert (isinstance result.root Ensemble))
   (assert (= (result situation) (max [0 1 2] :key (. (lfor one inputs (one situation)) count))))
   (for [step [(fn [] (leaf-count result)) (fn [] (vote inputs)) (fn [] (combine max inputs))]]
