@@ -51,7 +51,8 @@
         rows (cond
                (isinstance facts Evidence) (get facts.codes (bnot facts.held))
                (!= facts.model "volume") (.draw facts ROWS-TO-SHORTEN-BY (np.random.default-rng 0)))
-        short (. (shorten part.area :terms wishes.max-terms :comparisons wishes.max-comparisons :codes rows) region))
+        short (. (shorten part.area :max-terms wishes.max-terms :max-comparisons wishes.max-comparisons :codes rows)
+                 region))
   (when (is short part.area)
     (return part))
   (setv new (remeasured part short)

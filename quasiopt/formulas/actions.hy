@@ -29,12 +29,13 @@
   (region-where strategy.space strategy.tree (fn [end] (meant? (likeliest end.action)))))
 
 
-(defn #^ Any formula [#^ Strategy strategy #^ Any action * #^ (| int None) [terms None] #^ (| int None) [comparisons None]]
+(defn #^ Any formula [#^ Strategy strategy #^ Any action *
+                      #^ (| int None) [max-terms None] #^ (| int None) [max-comparisons None]]
   "Return the sympy Boolean for where `strategy` takes `action`, which may be a test on actions.
 
-  With at most so many `terms` or `comparisons` it is lossy, and the result holds the
+  With `max-terms` or `max-comparisons` it is lossy, and the result holds the
   `.formula` with its `.precision` and `.recall`."
   (setv exact (action-region strategy action))
-  (if (and (is terms None) (is comparisons None))
+  (if (and (is max-terms None) (is max-comparisons None))
       exact.formula
-      (hy.I.quasiopt/formulas/shortening.shorten exact :terms terms :comparisons comparisons)))
+      (hy.I.quasiopt/formulas/shortening.shorten exact :max-terms max-terms :max-comparisons max-comparisons)))

@@ -14,7 +14,7 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
 
 (setv Test (get Callable #([Cube] bool))
       MOST-BOXES 40_000
-      FEWER-TERMS "Ask for a formula of at most n terms, with :terms n."
+      FEWER-TERMS "Ask for a formula of at most n terms, with :max-terms n."
       ;; Rounds of improvement go on while they gain, and have visited fewer cubes than this.
       PATIENCE 600)
 

@@ -35,18 +35,18 @@
     [self.region f"Precision {self.precision :.1%}, recall {self.recall :.1%}."]))
 
 
-(defn #^ Shortened shorten [#^ Any region * #^ (| int None) [terms None] #^ (| int None) [comparisons None]
+(defn #^ Shortened shorten [#^ Any region * #^ (| int None) [max-terms None] #^ (| int None) [max-comparisons None]
                             #^ Any [space None] #^ (| np.ndarray None) [codes None]
                             #^ (| np.ndarray None) [weights None] #^ int [seed 0]]
-  "Return the nearest region to `region` that has at most so many `terms` and `comparisons`.
+  "Return the nearest region to `region` that has at most `max-terms` and `max-comparisons`.
 
   Precision and recall are exact: by volume, or on the coded rows `codes` if they are given."
-  (for [limit [terms comparisons]]
+  (for [limit [max-terms max-comparisons]]
     (when (not (or (is limit None) (and (isinstance limit int) (> limit 0))))
       (raise (QoError f"A limit on terms or comparisons must be a whole number above 0, not {limit !r}."))))
   (setv exact (given-region region space)
-        most-terms (or terms comparisons Inf)
-        most-comparisons (or comparisons Inf))
+        most-terms (or max-terms max-comparisons Inf)
+        most-comparisons (or max-comparisons Inf))
   (when (or (= most-terms Inf)
             (and (<= exact.piece-count MOST-PIECES-SHOWN)
                  (<= (len exact.terms) most-terms)

@@ -35,7 +35,7 @@
 
   (defn #^ str summary [self]
     "Return the region in a few terms, and how rough that is among the situations that occur."
-    (setv short (shorten self.where :terms TERMS-SHOWN :codes self._pool.cases.codes :weights self._pool.mass))
+    (setv short (shorten self.where :max-terms TERMS-SHOWN :codes self._pool.cases.codes :weights self._pool.mass))
     (.join "\n" [#* (or short.region.lines ["never"])
                  #* (if (is short.region self.where)
                         []

@@ -124,7 +124,7 @@
 (defn [(mark.parametrize "seed" (range 15))] test-shortening-keeps-its-limits-and-tells-the-truth [seed]
   (setv s (random-strategy (Random seed) :depth 5 :actions ["fold" "call"])
         exact (action-region s "fold")
-        short (shorten exact :terms 2 :comparisons 3)
+        short (shorten exact :max-terms 2 :max-comparisons 3)
         [both taken] (lfor part [(& exact short.region) short.region]
                            (sum (gfor [situation weight] (weighted-situations s.space) :if (in situation part) weight))))
   (assert (<= (len short.region.terms) 2))
@@ -134,6 +134,6 @@
 
 (defn test-shortening-drops-the-crumbs []
   (setv grid (space {"x" #(0.0 1.0) "y" #(0.0 1.0)})
-        short (shorten "(x < 0.5 and y < 0.6) or (x > 0.95 and y > 0.95)" :space grid :terms 1))
+        short (shorten "(x < 0.5 and y < 0.6) or (x > 0.95 and y > 0.95)" :space grid :max-terms 1))
   (assert (= short.text "x in [0, 0.5) and y in [0, 0.6)"))
   (assert (= [short.precision short.recall] (approx [1 (/ 0.3 0.3025)]))))
