@@ -1,0 +1,110 @@
+"Time every public function and command through Hy, Python and the command line, at three sizes.
+
+With --peers, go on to the benchmarks that set qo beside its peers."
+
+(import ast
+        contextlib [chdir]
+        multiprocessing
+        os
+        pathlib [Path]
+        resource
+        subprocess
+        sys
+        tempfile [TemporaryDirectory]
+        types [ModuleType]
+        hy.compiler [hy-compile]
+        qo
+        benchmarks.harness [options print-table timed]
+        benchmarks.workloads [CALLS COMMANDS inputs])
+
+(setv TOPICS ["trees" "formulas" "rules" "queries" "tables" "observing" "asymptotes" "credit" "combining"
+              "models" "simplifying" "games" "exports"]
+      NEED-DATA ["rules" "observing" "simplifying"]
+      PYTHON (getattr hy "sys_executable" sys.executable)
+      ;; Times under this many seconds, and memory under this many MB, are too small for a ratio to mean much.
+      FLOORS [0.005 5])
+
+
+(defn python-of [form]
+  "Return the Python program that does what the Hy `form` does."
+  (ast.unparse (hy-compile form (ModuleType "job"))))
+
+
+(defn megabytes [usage]
+  (/ usage.ru-maxrss (if (= sys.platform "darwin") 1e6 1e3)))
+
+
+(defn measure-call [form names answer]
+  "Send the seconds that `form` takes from Hy and from Python, and the memory that it adds."
+  (setv before (megabytes (resource.getrusage resource.RUSAGE-SELF))
+        source (python-of form))
+  (try
+    (hy.eval form names)
+    (.send answer [(. (timed (fn [] (hy.eval form names) None)) seconds)
+                   (. (timed (fn [] (exec source names))) seconds)
+                   (- (megabytes (resource.getrusage resource.RUSAGE-SELF)) before)])
+    (except [error qo.QoError]
+      (print (hy.repr form) error :file sys.stderr)
+      (.send answer None))))
+
+
+(defn in-a-child [form names patience]
+  "Return what `measure-call` finds in a process of its own, or None if it fails or outlasts `patience`."
+  (setv [ours theirs] (multiprocessing.Pipe)
+        child (.Process (multiprocessing.get-context "fork") :target measure-call :args [form names theirs]))
+  (.start child)
+  (.join child patience)
+  (.kill child)
+  (when (.poll ours) (.recv ours)))
+
+
+(defn cold [#* command]
+  "Return the CPU seconds and peak memory of `command` in a new process, once its caches are warm."
+  (for [_ (range 2)]
+    (setv [_ status usage] (os.wait4 (. (subprocess.Popen command :stdout subprocess.DEVNULL) pid) 0)))
+  (when (not-in (os.waitstatus-to-exitcode status) [0 1])
+    (raise (RuntimeError f"{command} failed.")))
+  [(+ usage.ru-utime usage.ru-stime) (megabytes usage)])
+
+
+(defn measure-command [line form n]
+  "Return the seconds of one whole job from the command line, Hy and Python, and the command's memory."
+  (setv program `(do (import qo * program) (setv n ~n) ~form)
+        [seconds memory] (cold (/ (. (Path PYTHON) parent) "qo") #* (.split (.format line :budget (* 10 n)))))
+  (.write-text (Path "job.hy") (cut (hy.repr program) 1 None))
+  (.write-text (Path "task.py") (python-of program))
+  [seconds (get (cold PYTHON "-m" "hy" "job.hy") 0) (get (cold PYTHON "task.py") 0) memory])
+
+
+(defn row [label runs]
+  "Return the cells of one job: each measure at each size, then the last growth of the first and of memory."
+  [f"`{label}`"
+   #* (gfor i (range (len (next (filter None runs) [None])))
+            (.join " / " (gfor run runs (if run f"{(get run i) :.3g}" "-"))))
+   (when (and (> (len runs) 1) (all (cut runs -2 None)))
+     (.join ", " (gfor [i floor] (zip [0 -1] FLOORS) f"{(/ (max floor (get runs -1 i)) (max floor (get runs -2 i))) :.1f}")))])
+
+
+(defn main []
+  (setv given (options __doc__ :sizes [10 100 1000] :only "" :patience 300 :peers False :data None)
+        calls (lfor form CALLS :if (in given.only (hy.repr form)) form)
+        commands (dfor [line form] (.items COMMANDS) :if (in given.only line) line form)
+        #^ dict found {})
+  (for [n given.sizes]
+    (with [folder (TemporaryDirectory) _ (chdir folder)]
+      (setv names (| (dfor name qo.__all__ name (getattr qo name)) (inputs n given.seed)))
+      (for [form calls]
+        (.append (.setdefault found (cut (hy.repr form) 1 None) []) (in-a-child form names given.patience)))
+      (for [[line form] (.items commands)]
+        (.append (.setdefault found line []) (measure-command line form n)))))
+  (print-table f"Functions, at n = {given.sizes}" ["call" "Hy, s" "Python, s" "MB" "growth: time, memory"]
+               (gfor [label runs] (.items found) :if (not-in label commands) (row label runs)))
+  (print-table "Whole jobs from a cold start" ["qo ..." "command, s" "Hy, s" "Python, s" "MB" "growth: time, memory"]
+               (gfor line commands (row line (get found line))))
+  (for [topic (if given.peers TOPICS [])]
+    (subprocess.run [PYTHON "-m" "hy" "-m" f"benchmarks.{topic}" "--seed" (str given.seed)
+                     #* (if (and given.data (in topic NEED-DATA)) ["--data" given.data] [])])))
+
+
+(when (= __name__ "__main__")
+  (main))
