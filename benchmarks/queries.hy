@@ -14,7 +14,8 @@
 
 ;; Variables, leaves, whether even, and the targets for 99% and 99.9%.
 (setv TREES [#(4 50 True 1100 2700) #(4 50 False 460 1750) #(6 200 True 10_000 30_000) #(6 200 False 6500 20_000)]
-      OTHERS {"forest, 4 variables" forest "forest, 13 variables" wide-forest "LunarLander pilot" lander "tariff" pricing}
+      OTHERS {"forest, 4 variables" forest "forest, 13 variables" wide-forest
+              "LunarLander pilot" lander "tariff" pricing}
       GOALS [0.99 0.999])
 
 
@@ -62,7 +63,8 @@
   (while (<= (len codes) most)
     (yield #((len codes) (cart box codes actions)))
     (setv pool (sample box.space (min 100_000 (* 10 (len codes))) rng)
-          votes (. (RandomForestClassifier 10 :max-features None :random-state seed) (fit codes actions) (predict-proba pool))
+          votes (. (RandomForestClassifier 10 :max-features None :random-state seed)
+                   (fit codes actions) (predict-proba pool))
           batch (get pool (cut (np.argsort (.max votes 1) :kind "stable") (// (len codes) 6)))
           codes (np.concatenate [codes batch])
           actions (np.concatenate [actions (box.answers batch)]))))

@@ -27,6 +27,8 @@
 ;; For each design, about how many steps a real variable has when no resolution is given.
 (setv STEPS {"exhaustive" 100 "chop" 1000 "adaptive" 1_000_000}
       USUAL-BUDGET 10_000
+      ;; How often the exhaustive design asks a random black box in each situation.
+      LEAST-REPEATS 10
       USUAL-REPEATS 100
       MOST-MISSES-KEPT 20)
 
@@ -83,7 +85,7 @@
                   :remarks (if subject.random
                                #()
                                #((+ "The least change in a situation often changed the action, so the black box "
-                                    "was taken to be random. Say so with :random True, or deny it with :random False."))))))
+                                    "was taken to be random. If it is not, say :random False."))))))
 
   (defn #^ Outcome chop [self #^ bool budgeted]
     "Chop, and spot-check the result. Should that fail, go on by a design that assumes nothing."
@@ -100,7 +102,8 @@
           remark (.format remark #* (if check (get check.misses 0) [])))
     (when (not budgeted)
       (setv subject.budget (+ (len subject) USUAL-BUDGET)))
-    (setv outcome (if (<= size subject.budget) (.exhaustive self) (.adaptive self))
+    (setv unasked (- size (.on-levels self.laboratory subject.codes))
+          outcome (if (<= unasked subject.left) (.exhaustive self) (.adaptive self))
           remark f"{remark} The {outcome.design} design took over.")
     (warnings.warn remark :stacklevel 3)
     (._replace outcome :monotonic (if check False None) :remarks #(remark #* outcome.remarks))))
@@ -153,7 +156,7 @@
   (setv needed (.legal-size laboratory))
   (when (and budget (> needed budget))
     (raise (QoError f"The exhaustive design needs {needed :,} queries, and the budget is {budget :,}. {advice}")))
-  (or budget (if random (max (* 2 needed) (min (* 10 USUAL-BUDGET) (* USUAL-REPEATS needed))) needed)))
+  (or budget (if random (max (* 2 needed) (min USUAL-BUDGET (* USUAL-REPEATS needed))) needed)))
 
 
 (defn #^ str usual-design [#^ Laboratory laboratory #^ int budget]
@@ -162,6 +165,12 @@
            (<= (.legal-size laboratory) budget))
       "exhaustive"
       "adaptive"))
+
+
+(defn #^ str name-of [#^ Callable f]
+  "Return the name of the black box `f`, if it has one."
+  (setv name (getattr f "__name__" ""))
+  (cond (isinstance f Strategy) f.name (.isidentifier name) (hy.unmangle name) True "model"))
 
 
 (defn #^ Strategy probe [#^ Callable f #^ Any [space None] *
@@ -192,7 +201,7 @@
   (when (not (or (is legal None) (callable legal)))
     (raise (QoError f":legal must be a function of a situation, not {legal !r :.80}.")))
   (when (and (= design "chop") (or legal random))
-    (raise (QoError "Chopping needs a sure answer at every corner, so it takes no :legal or :random. Leave out :design.")))
+    (raise (QoError "Chopping needs a sure answer at every corner, so it takes no :legal or :random.")))
   (when (not (or (is workers None) (and (isinstance workers Integral) workers)))
     (raise (QoError f":workers must be a number of processes, or -1 for one a core, not {workers !r}.")))
   (when (and (is space None) (not (isinstance f Strategy)))
@@ -203,7 +212,7 @@
         responses (Responses tolerance)
         laboratory (Laboratory space resolution (get STEPS (str (or design "adaptive")))
                                (and legal (by-situation legal space)) situations)
-        design (str (or design (usual-design laboratory (or budget USUAL-BUDGET))))
+        design (str (or design (usual-design laboratory (// (or budget USUAL-BUDGET) (if random LEAST-REPEATS 1)))))
         allowed (match design
                   "exhaustive" (exhaustive-budget laboratory budget (bool random))
                   "chop" (or budget (min MOST-QUERIES (+ laboratory.size 30)))
@@ -218,6 +227,4 @@
                     "exhaustive" (.exhaustive experiment)
                     "chop" (.chop experiment (bool budget))
                     _ (.adaptive experiment))))
-  (setv known-as (if (isinstance f Strategy) f.name (getattr f "__name__" "")))
-  (Strategy (str (or name (if (.isidentifier (.replace known-as "-" "_")) (hy.unmangle known-as) "model")))
-            space outcome.root (report-of outcome subject laboratory)))
+  (Strategy (str (or name (name-of f))) space outcome.root (report-of outcome subject laboratory)))

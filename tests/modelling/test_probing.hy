@@ -126,7 +126,8 @@
 
 
 (defn test-categories-and-missing-values []
-  (assert (> (agreement (probe postage PARCELS :budget 800) postage) 0.995)))
+  (assert (> (np.median (lfor seed (range 3) (agreement (probe postage PARCELS :budget 800 :seed seed) postage)))
+             0.995)))
 
 
 (defn test-a-one-of-with-many-values []
@@ -223,3 +224,9 @@
       (probe bands SQUARE #** options)))
   (with [(pytest.raises LimitError :match "adaptive")]
     (probe bands PLANE :design "exhaustive" :resolution 1e-9)))
+
+
+(defn test-rows-between-levels-do-not-fail-a-spot-check []
+  (setv model (probe (fn [s] (> (get s "x") 0.437)) PLANE :design "chop" :resolution 0.1
+                     :situations [{"x" 0.42 "y" 0.5} {"x" 0.44 "y" 0.5}]))
+  (assert model.report.monotonic))

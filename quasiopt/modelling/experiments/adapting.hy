@@ -16,6 +16,7 @@
       ;; A batch is this share of the answers so far, so that all the fitting costs a multiple of the last fit.
       GROWTH 0.04
       LEAST-BATCH 6
+      USUAL-WIDTH 7
       POOL-FOR-EACH-ANSWER 5
       POOL-SIZES #(5000 30_000)
       ;; A share of each batch goes where rival trees disagree, if this many answers show no small tree,
@@ -42,7 +43,8 @@
 (defclass Adapter []
   "The state of the design: the latest hypothesis, some rivals, and for how many rounds there has been no doubt."
 
-  (defn #^ None __init__ [self #^ Subject subject #^ Laboratory laboratory #^ Examiner examiner #^ np.random.Generator rng]
+  (defn #^ None __init__ [self #^ Subject subject #^ Laboratory laboratory #^ Examiner examiner
+                          #^ np.random.Generator rng]
     (setv self.subject subject
           self.laboratory laboratory
           self.examiner examiner
@@ -67,7 +69,8 @@
           cramped (and (> (len subject) TIME-TO-FIND-A-TREE) (cramped? self.hypothesis))
           fresh (and (or curved cramped) (not (.smooth? subject.responses (len subject)))
                      (rival self.hypothesis self.laboratory self.rng))
-          self.rivals (if (and fresh (or curved (no-better? self.hypothesis fresh))) [#* (cut self.rivals -3 None) fresh] [])))
+          self.rivals (if (and fresh (or curved (no-better? self.hypothesis fresh)))
+                          [#* (cut self.rivals -3 None) fresh] [])))
 
   (defn #^ np.ndarray best-of [self #^ (get list Queries) offers #^ int count]
     "Return the `count` unasked queries of most worth. An illegal one gives way to the situation that it came from."
@@ -78,9 +81,10 @@
 
   (defn #^ int batch-size [self]
     "Return how many queries to ask before the next fit: more where a fit costs more, or teaches less."
-    (setv width (/ (len self.hypothesis.features) 7)
-          crowded (> (* 5 self.hypothesis.size) (len self.subject) (/ TIME-TO-FIND-A-TREE (min 2 (max 1 width))))
-          cost (* (max 1 width) (if (or self.rivals crowded) (if (> width 1) 3.5 2) 1)))
+    (setv wide (> (len self.laboratory.space) USUAL-WIDTH)
+          crowded (> (* 5 self.hypothesis.size) (len self.subject) (/ TIME-TO-FIND-A-TREE (if wide 2 1)))
+          cost (* (max 1 (/ (len self.hypothesis.features) USUAL-WIDTH))
+                  (cond (not (or self.rivals crowded)) 1 wide 3.5 True 2)))
     (int (* (min cost 12) (max LEAST-BATCH (* GROWTH (len self.subject))))))
 
   (defn #^ np.ndarray next-batch [self]
@@ -102,7 +106,9 @@
     (when self.calm
       (setv inside (Survey hypothesis cells laboratory (.permutation rng hypothesis.codes) rng))
       (return (.best-of self [(.hollows inside) #* (gfor _ (range CALM-CORNERS) (.corners inside 0))] self.room)))
-    (setv codes (np.concatenate [(.best-of self [#* doubts (.hollows survey) (.corners survey (float (np.mean self.surprises)))] (- count argued))
+    (setv codes (np.concatenate [(.best-of self [#* doubts (.hollows survey)
+                                                       (.corners survey (float (np.mean self.surprises)))]
+                                           (- count argued))
                                  (disputed [hypothesis #* self.rivals] (cut pool (* 30 argued)) argued)
                                  (cut pool (* 2 count))]))
     (get codes (cut (.unasked self.subject codes) count)))

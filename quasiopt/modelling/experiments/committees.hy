@@ -44,13 +44,16 @@
   (get pool (cut (.argsort (get (voted committee pool) 1) :kind "stable") count)))
 
 
-(defn #^ Hypothesis distilled [#^ Hypothesis hypothesis #^ Subject subject #^ Laboratory laboratory #^ np.random.Generator rng]
+(defn #^ Hypothesis distilled [#^ Hypothesis hypothesis #^ Subject subject #^ Laboratory laboratory
+                               #^ np.random.Generator rng]
   "Return one tree that fits every answer, and the vote of a committee in many more situations."
   (setv committee [hypothesis])
   (for [_ (range REFITS)]
-    (.append committee (fit laboratory subject.codes subject.labels subject.responses rng (get committee -1) :luck WILD-LUCK)))
+    (.append committee (fit laboratory subject.codes subject.labels subject.responses rng (get committee -1)
+                            :luck WILD-LUCK)))
   (.extend committee (lfor _ (range RIVALS) (rival hypothesis laboratory rng)))
   (setv drawn (.draw laboratory (min MOST-VOTES (* VOTES-FOR-EACH-ANSWER (len subject))) rng)
         codes (get drawn (.unasked subject drawn)))
-  (fit laboratory (np.concatenate [subject.codes codes]) (np.concatenate [subject.labels (get (voted committee codes) 0)])
+  (fit laboratory (np.concatenate [subject.codes codes])
+       (np.concatenate [subject.labels (get (voted committee codes) 0)])
        subject.responses rng :luck 0))

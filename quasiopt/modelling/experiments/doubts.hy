@@ -133,11 +133,13 @@ hollow between its answers."
           (get across #((np.arange (len rows)) columns))
           (np.where upward (get hypothesis.sketch.above splits) (get hypothesis.sketch.below splits))
           beyond (.route hypothesis across)
-          agreed (.admits hypothesis (get faces 0) (get hypothesis.hulls.least beyond) (get hypothesis.hulls.most beyond))
+          agreed (.admits hypothesis (get faces 0) (get hypothesis.hulls.least beyond)
+                          (get hypothesis.hulls.most beyond))
           [contested] (.nonzero (& (>= splits 0) (np.isfinite (get cells.middle splits)) (bnot agreed)))
           [picked sizes] (one-of-each (get splits contested))
           [rows columns splits] (gfor items [rows columns splits] (get items (get contested picked)))
-          codes (.moved self rows (.hollowed self rows (.clip (get self.pool rows) (get self.hull-low rows) (get self.hull-high rows))))
+          codes (.moved self rows (.hollowed self rows (.clip (get self.pool rows)
+                                                              (get self.hull-low rows) (get self.hull-high rows))))
           (get codes #((np.arange (len rows)) columns)) (get cells.middle splits))
     (Queries codes sizes (get self.pool rows)))
 
@@ -161,7 +163,8 @@ hollow between its answers."
           [picked sizes] (one-of-each (get self.leaves doubted))
           rows (get doubted picked))
     (Queries (.moved self rows (np.where (get over rows) (get self.high rows)
-                                         (np.where (get under rows) (get self.low rows) (.hollowed self rows (get inside rows)))))
+                                         (np.where (get under rows) (get self.low rows)
+                                                   (.hollowed self rows (get inside rows)))))
              sizes (get self.pool rows)))
 
   (defn #^ Queries corners [self #^ float surprise]
@@ -182,7 +185,8 @@ hollow between its answers."
              (get self.pool rows))))
 
 
-(defn #^ np.ndarray outposts [#^ Hypothesis hypothesis #^ Cells cells #^ Laboratory laboratory #^ np.random.Generator rng]
+(defn #^ np.ndarray outposts [#^ Hypothesis hypothesis #^ Cells cells #^ Laboratory laboratory
+                              #^ np.random.Generator rng]
   "Return legal situations that show the doubts too small for a pool: each leaf at each open gap and far edge."
   (setv hulls hypothesis.hulls
         sources (get hypothesis.codes hypothesis.latest)

@@ -27,7 +27,8 @@
         (get table legal) (.ask subject (get codes legal))
         shape (lfor levels laboratory.levels (len (.every levels)))
         kept (.ravel (np.ravel-multi-index
-                       (np.ix_ #* (gfor axis (range (len shape)) (telling-levels (.reshape table shape) axis laboratory)))
+                       (np.ix_ #* (gfor axis (range (len shape))
+                                        (telling-levels (.reshape table shape) axis laboratory)))
                        shape))
         kept (get kept (get legal kept)))
   (polished laboratory (fit laboratory (get codes kept) (get table kept) subject.responses rng) rng

@@ -36,7 +36,9 @@ The least box that holds some situations is then the range of each feature over 
   Too many values to single out are put in order of the answers that they got."
   (setv count (len (.every levels))
         places (value-places levels codes)
-        groups (lfor size (cond (> count MOST-VALUES-TO-SINGLE-OUT) [] (< 3 count (+ MOST-VALUES-TO-PAIR 1)) [1 2] True [1])
+        groups (lfor size (cond (> count MOST-VALUES-TO-SINGLE-OUT) []
+                                (<= 4 count MOST-VALUES-TO-PAIR) [1 2]
+                                True [1])
                      group (combinations (range count) size)
                      group))
   (when (and (> count MOST-VALUES-TO-PAIR) (is-not clusters None))

@@ -66,7 +66,8 @@
      (.proof self)
      (.estimate self)
      (when self.resolution
-       f"Real variables were set in steps of: {(.join ", " (gfor [name step] (.items self.resolution) f"{name} {step :g}"))}.")
+       (+ "Real variables were set in steps of: "
+          (.join ", " (gfor [name step] (.items self.resolution) f"{name} {step :g}")) "."))
      (when self.unbounded
        f"Beyond the usual range of {(listing self.unbounded)} the outer branches run on, unproved.")
      (when self.dropped

@@ -53,7 +53,8 @@
   (import quasiopt.modelling.logs.learning [learn]
           quasiopt.tables.columns [Labels])
   (setv responses subject.responses)
-  (setv learnt (learn subject.space (cut subject.codes first None) (Labels responses.actions (cut subject.labels first None))
+  (setv learnt (learn subject.space (cut subject.codes first None)
+                      (Labels responses.actions (cut subject.labels first None))
                       :random True :average (and responses.numeric (.smooth? responses (len subject)))
                       :seed (int (.integers rng (** 2 31)))))
   ;; The design, not the world, chose how many queries each leaf got.

@@ -71,7 +71,8 @@
     "Whether all the actions are numbers, or vectors of one length."
     (and (bool self.actions)
          (all (gfor action self.actions item (if (isinstance action tuple) action [action]) (number? item)))
-         (in (sfor action self.actions (if (isinstance action tuple) (len action) -1)) [#{-1} #{(- (len self.whole) 1)}])))
+         (in (sfor action self.actions (if (isinstance action tuple) (len action) -1))
+             [#{-1} #{(- (len self.whole) 1)}])))
 
   (defn #^ bool smooth? [self #^ int count]
     "Tell whether, of `count` answers, so many differ that their numbers say more than their labels."
@@ -81,7 +82,8 @@
     "Return the profiles of a model's `actions` at `places`, and those of `labels`. The actions get no labels."
     (setv width (get self.profiles.shape 1)
           [used which] (np.unique places :return-inverse True)
-          rows (lfor i used (cut [(.form self (get actions i)) #* (numbers-in (get actions i)) #* (* [0] width)] width)))
+          rows (lfor i used
+                     (cut [(.form self (get actions i)) #* (numbers-in (get actions i)) #* (* [0] width)] width)))
     #((get (np.array rows float) which) (get self.profiles labels)))
 
   (defn #^ int form [self #^ Any action]

@@ -87,7 +87,8 @@
       (with [(worker-interpreter)]
         (import joblib [Parallel delayed])
         ;; With a journal, no answer may wait in a worker for the others of its batch.
-        (yield :from ((Parallel calling.workers :return-as "generator_unordered" :batch-size (if calling.journal 1 "auto"))
+        (yield :from ((Parallel calling.workers :return-as "generator_unordered"
+                                :batch-size (if calling.journal 1 "auto"))
                        (gfor call calls ((delayed attempt) #* call)))))
       (yield :from (starmap attempt calls))))
 
@@ -137,7 +138,8 @@
     (when (> (len new) self.left)
       (raise (RuntimeError "A design tried to pass its budget.")))
     (setv labels (np.array (lfor start (range 0 (len new) MOST-AT-ONCE)
-                                 action (.consult self (situations-of self.space (cut new start (+ start MOST-AT-ONCE))))
+                                 action (.consult self
+                                                  (situations-of self.space (cut new start (+ start MOST-AT-ONCE))))
                                  (.label self.responses action))
                            np.intp))
     (.update self.places (zip (keys-of new) (range (len self) (+ (len self) (len new)))))
