@@ -23,7 +23,8 @@
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [pathway-count])
 
-(setv USUAL-RULES "cautious")
+(setv USUAL-RULES "cautious"
+      TOO-LARGE "The Super Tree is too large, so whole inputs competed in each zone.")
 
 
 (defn #^ Strategy quasi-optimize [#^ Any strategies * #^ (| Callable None) [critic None] #^ Any [outcomes None]
@@ -46,9 +47,12 @@
   `situations` gives real ones. `rules` choose at each leaf, and blur the Super Tree if they
   have merge rules. The result is simplified, with `effort` as in `simplify`.
   Each leaf's :from names its input, and `.report` gives the gain."
-  (setv judges (lfor [word judge] [#(":critic" critic) #(":outcomes" outcomes) #(":arena" arena)] :if (is-not judge None) word))
+  (setv judges (lfor [word judge] (.items {":critic" critic ":outcomes" outcomes ":arena" arena})
+                     :if (is-not judge None)
+                     word))
   (when (!= (len judges) 1)
-    (raise (QoError f"Give one of :critic, :outcomes and :arena to judge by{(if judges f", not {(.join " and " judges)}" "")}.")))
+    (raise (QoError (+ "Give one of :critic, :outcomes and :arena to judge by"
+                       (if judges f", not {(.join " and " judges)}." ".")))))
   (refuse-unused (get judges 0)
                  (cond
                    (is-not critic None) {"variables" variables #** play}
@@ -87,12 +91,11 @@
     (when (and (isinstance strategies #(list tuple)) (any (map callable strategies)))
       (raise (QoError "These :outcomes are names of columns, so give their table as :situations.")))
     (setv table (read-table strategies)
-          inputs (named-strategies outcomes
-                                   (if (is space None)
-                                       (infer-space table variables :without (outcome-columns (list outcomes) outcomes))
-                                       (make-space space))))
-    (return #(inputs [] table (outcome-columns (list outcomes) outcomes))))
-  (refuse-unused "strategies and :outcomes" {"variables" variables "situations" (if (column-names? outcomes) None situations)})
+          columns (outcome-columns (list outcomes) outcomes)
+          domain (if (is space None) (infer-space table variables :without columns) (make-space space)))
+    (return #((named-strategies outcomes domain) [] table columns)))
+  (refuse-unused "strategies and :outcomes"
+                 {"variables" variables "situations" (if (column-names? outcomes) None situations)})
   (setv table (read-table (if (column-names? outcomes) situations outcomes))
         named (by-name strategies))
   #(#* (entrants named space table seed) table
@@ -103,7 +106,8 @@
   "Return `sample` with only the arms of the `inputs`, and then the arm that `selection` takes in each row."
   (setv arms (np.column-stack [(np.tile (np.arange inputs) #((len sample.codes) 1))
                                (get selection.arms (.places selection.cells sample.codes))]))
-  (._replace sample :moves (np.take-along-axis sample.moves arms 1) :scores (np.take-along-axis sample.scores arms 1)))
+  (._replace sample :moves (np.take-along-axis sample.moves arms 1)
+                    :scores (np.take-along-axis sample.scores arms 1)))
 
 
 (defn #^ (get tuple #(float float float)) gain-of [#^ Sample sample #^ int arm #^ int best]
@@ -123,6 +127,15 @@
     (< (get (gain-of fresh -1 best) 2) 0) best))
 
 
+(defn #^ (get dict #(str Part)) parts-of [#^ Any bench #^ Strategy choices #^ (get list float) qualities]
+  "Return each input's part in `choices`, by name."
+  (setv kept (thinned bench.pool bench.rng)
+        [ends places] (route choices bench.pool.cases.codes)
+        reach (np.bincount places bench.pool.mass (len ends)))
+  (dfor [name quality] (zip bench.contest.names qualities)
+        name (Part name quality (float (@ reach (lfor end ends (= (donor end) name)))) choices kept)))
+
+
 (defn #^ Strategy combined [#^ Any bench #^ RuleSet rules #^ float effort #^ str name #^ (get list str) notes]
   "Return the best strategy that `bench`, a Hearing or a Record, can find and vouch for."
   (setv contest bench.contest
@@ -135,24 +148,19 @@
         fresh (if bench.exact heard (.check bench choices best))
         arm -1)
   (when (not (len fresh.codes))
-    (raise (QoError "Nothing could be judged: the strategies have no action in these situations, or the budget is too small.")))
+    (raise (QoError "Nothing could be judged: the strategies have no action there, or the budget is too small.")))
   (when (and (not selection.overruled) (is-not (setx better (better-input bench heard fresh best)) None))
     (setv [best arm] [better better]
           choices (get contest.inputs better)
           notes [#* notes f"The choices did worse than {choices.name} alone, so the result is {choices.name}."]))
   (setv root (signed-tree contest.space choices.root effort)
         [gain low high] (gain-of fresh arm best)
-        qualities (.tolist (.means fresh))
-        kept (thinned bench.pool bench.rng)
-        [ends places] (route choices bench.pool.cases.codes)
-        reach (np.bincount places bench.pool.mass (len ends)))
+        qualities (.tolist (.means fresh)))
   (Strategy name contest.space root
             (Combination (get qualities arm) gain
                          (cond bench.exact #(gain gain) (!= bench.basis "the rows given") #(low high))
                          (get contest.names best) bench.basis (len fresh.codes) bench.calls
-                         (dfor [own quality] (zip contest.names qualities)
-                               own (Part own quality (float (@ reach (lfor end ends (= (donor end) own)))) choices kept))
+                         (parts-of bench choices qualities)
                          (if contest.joined? (len contest.super-tree.boxes) None) (pathway-count root) rules.name
-                         #(#* bench.notes #* notes
-                           #* (if contest.joined? [] ["The Super Tree is too large, so whole inputs competed in each zone."]))
+                         #(#* bench.notes #* notes #* (if contest.joined? [] [TOO-LARGE]))
                          selection)))

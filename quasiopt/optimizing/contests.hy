@@ -71,7 +71,7 @@
 
 
 (defn #^ Node exact-super-tree [#^ (get Sequence Strategy) inputs]
-  "Return a Super Tree that blurs nothing. It keeps the inputs' order of variables, so it is smaller than the crude join."
+  "Return a Super Tree that blurs nothing, in the inputs' own order of variables, which keeps it small."
   (setv offered (lfor one inputs (map-leaves (fn [old] (leaf (mix [#(old.action 1)]))) one.tree)))
   (with [(limits :nodes (* 5 MOST-LEAVES))]
     (overlay offered
@@ -90,7 +90,7 @@
 
 
 (defn #^ list sole-actions [#^ Any offers #^ (get Sequence str) names]
-  "Return, for each input, a list of its action if it has just one at a leaf that holds `offers`, or else an empty list."
+  "Return, for each input, its one action at a leaf that holds `offers` in a list, or else an empty list."
   (setv by-name (if (isinstance offers Offers) (dict offers.inputs) {}))
   (lfor name names
         (match (and (in name by-name) (. by-name [name] shares))
@@ -145,8 +145,9 @@
                            (.take (np.array (lfor end ends (.number self end.action))) places))))
 
   (defn #^ np.ndarray labels [self #^ bool by-action]
-    "Return, for each leaf and arm, its move's number if it has one move there and `by-action`, or else a mark of its own."
-    (setv found (np.tile (- -2 (np.arange (+ (len self.inputs) (max (map len self.further))))) #((len self.further) 1)))
+    "Return, for each leaf and arm, the number of its one move if `by-action`, or else a mark of its own."
+    (setv width (+ (len self.inputs) (max (map len self.further)))
+          found (np.tile (- -2 (np.arange width)) #((len self.further) 1)))
     (for [[row end further] (zip found self.super-tree.leaves self.further)
           [arm actions] (enumerate [#* (if by-action (sole-actions end.action self.names) (* [[]] (len self.inputs)))
                                     #* (gfor action further [action])])

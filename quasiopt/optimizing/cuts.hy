@@ -91,7 +91,8 @@
   (when (<= (.sum stakes) 0)
     (return test))
   ;; A landmark is taken if the rows make it no less than a fifth as likely as the best point.
-  (setv spread (sum (gfor side [(get leaning (& goes-low (!= leaning 0))) (get leaning (& (bnot goes-low) (!= leaning 0)))]
+  (setv spread (sum (gfor taken [goes-low (bnot goes-low)]
+                          :setv side (get leaning (& taken (!= leaning 0)))
                           :if (len side)
                           (* (len side) (.var side))))
         slack (+ (* 0.8 (/ spread (.sum stakes))) (* 1e-9 (.mean stakes)))

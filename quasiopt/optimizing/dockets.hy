@@ -43,7 +43,8 @@
           parts (dfor number (set numbers) number (shares (get self.contest.moves number)))
           owners (np.repeat (np.arange (len numbers)) (lfor number numbers (len (get parts number))))
           pairs (lfor number numbers pair (get parts number) pair)
-          answers (.score self.critic (get self.pool.cases (get rows (get places owners))) (lfor [action _] pairs action))
+          answers (.score self.critic (get self.pool.cases (get rows (get places owners)))
+                          (lfor [action _] pairs action))
           scores (np.zeros #((len rows) (get self.moves.shape 1))))
     (setv (get scores #(places arms)) (np.bincount owners (* answers (np.array (lfor [_ share] pairs share)))))
     (np.take-along-axis scores (get self.alike rows) 1))
@@ -70,7 +71,8 @@
 
   (defn #^ bool repeats? [self #^ float calls]
     "Tell whether the critic answers alike when asked again, above all where its answers were extreme."
-    (setv order (np.argsort (np.ptp (np.where (= (get self.moves self.rows) NO-MOVE) (get self.scores #(... [0])) self.scores) 1))
+    (setv scores (np.where (= (get self.moves self.rows) NO-MOVE) (get self.scores #(... [0])) self.scores)
+          order (np.argsort (np.ptp scores 1))
           mixed (np.resize (.ravel (np.column-stack [(cut order None None -1) (np.arange (len order))])) MOST-REPEATS)
           places (cut mixed (len (.affordable self (get self.rows mixed) calls))))
     (and (> (len places) 0) (np.array-equal (.judged self (get self.rows places)) (get self.scores places))))

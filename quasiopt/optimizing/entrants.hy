@@ -14,6 +14,13 @@
   (and (callable thing) (not (isinstance thing Strategy))))
 
 
+(defn #^ (| str None) function-name [#^ Any function]
+  "Return the name of `function` as Hy spells it, unless it is anonymous."
+  (setv name (getattr function "__name__" "<lambda>"))
+  (when (not (.startswith name #("<" "_hy_")))
+    (hy.unmangle name)))
+
+
 (defn #^ (get dict #(str Any)) by-name [#^ Any things]
   "Return `things`, a sequence or a dict of strategies and functions, as a dict with distinct names."
   (when (or (isinstance things str) (not (isinstance things Iterable)))
@@ -22,11 +29,9 @@
     (return (dict (zip (distinct-names (map str things)) (.values things)))))
   (setv listed (list things)
         names (lfor [number thing] (enumerate listed 1)
-                    :setv name (if (black-box? thing) (getattr thing "__name__" "<") (. (checked-strategy thing) name))
-                    (cond
-                      (not (black-box? thing)) name
-                      (.startswith name #("<" "_hy_")) f"input-{number}"
-                      True (hy.unmangle name))))
+                    (if (black-box? thing)
+                        (or (function-name thing) f"input-{number}")
+                        (. (checked-strategy thing) name))))
   (dict (zip (distinct-names names) listed)))
 
 
@@ -45,7 +50,9 @@
           (get named name) model)
     (when (< model.report.proved 1)
       (.append notes (+ f"{name} competes as a model from {model.report.queries :,} queries"
-                        (if (is model.report.fidelity None) "." f", which agrees with it in {model.report.fidelity :.1%} of fresh ones.")))))
+                        (if (is model.report.fidelity None)
+                            "."
+                            f", which agrees with it in {model.report.fidelity :.1%} of fresh ones.")))))
   (setv inputs (unify named)
         common (common-space [#* spaces (. inputs [0] space)]))
   #((lfor one inputs (over one common)) notes))

@@ -67,11 +67,12 @@
           mass (* self.pool.mass open)
           fewest (* FEWEST-CALLS-AN-ARM (len self.contest.inputs)))
     (when (< self.allowance fewest)
-      (raise (QoError f"A budget of {self.allowance} calls is too small for these strategies. Give at least {fewest}.")))
+      (raise (QoError f"A budget of {self.allowance} calls is too small. Give at least {fewest}.")))
     (with [advance (task "Judging" self.allowance)]
       (.hear docket (blend (/ open (get (np.maximum 1 (np.bincount docket.leaves open)) docket.leaves)) mass BY-LEAF)
              (* SURVEY self.allowance) True self.rng advance)
-      (setv self.steady (or (not (len docket.rows)) (.repeats? docket (min (* 2 MOST-REPEATS) (* FRESH self.allowance))))
+      (setv self.steady (or (not (len docket.rows))
+                            (.repeats? docket (min (* 2 MOST-REPEATS) (* FRESH self.allowance))))
             kept (if self.population.real (* FRESH self.allowance) 0)
             rest (@ docket.costs (.unheard docket)))
       (cond
@@ -98,12 +99,14 @@
   (defn #^ Sample check [self #^ Strategy result #^ int best]
     "Return fresh scores of the inputs and then of `result`, mostly from where it departs from the input `best`."
     (setv pool (even-pool (or self.held (.draw self.population (.pool-size self) self.rng)))
-          docket (Docket self.contest self.critic pool (.moves-of self.contest [#* self.contest.inputs result] pool.cases.codes))
+          docket (Docket self.contest self.critic pool
+                         (.moves-of self.contest [#* self.contest.inputs result] pool.cases.codes))
           once (bool (or self.steady self.held (not self.population.real)))
           calls (cond
                   (and self.steady self.population.real) (min self.critic.left (.sum docket.costs))
                   (np.isfinite self.critic.budget) (min self.critic.left (* 2 FRESH self.allowance))
                   True (* FRESH self.allowance)))
     (with [advance (task "Checking" calls)]
-      (.hear docket (blend pool.mass (!= (get docket.moves.T -1) (get docket.moves.T best)) 0.5) calls once self.rng advance))
+      (.hear docket (blend pool.mass (!= (get docket.moves.T -1) (get docket.moves.T best)) 0.5)
+             calls once self.rng advance))
     (.sample docket)))

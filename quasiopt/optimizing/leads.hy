@@ -81,7 +81,8 @@ alike (empirical Bayes)."
           belief (trust gaps doubts (> found.rows 0))
           lead (get (+ (get lead member) (* belief gaps)) groups)
           variance (get (+ (* (** belief 2) doubts) (* (** (- 1 belief) 2) (get variance member))) groups)
-          noise (get (leaning (np.bincount groups own.squares) (np.bincount groups freedom) (get noise member)) groups)))
+          noise (get (leaning (np.bincount groups own.squares) (np.bincount groups freedom) (get noise member))
+                     groups)))
   #(lead (np.sqrt variance)))
 
 
@@ -118,7 +119,8 @@ alike (empirical Bayes)."
         weights (get sample.weights rows)
         [lead error] (shrunk [(.ravel pairs) (.ravel (numbered (as-column zone-of) pairs)) (np.arange bids.size)]
                              bid-of (- (get sample.scores #(rows arms)) (get base rows)) weights exact)
-        departing (np.where (as-column whole.rows) (ratio (get (np.bincount bid-of weights bids.size) bids) (as-column whole.weight)) 1))
+        departing (np.where (as-column whole.rows)
+                            (ratio (get (np.bincount bid-of weights bids.size) bids) (as-column whole.weight)) 1))
   (Standings (+ (as-column (np.where whole.rows whole.mean (get zoned.mean zone-of))) (* departing (get lead bids)))
              (* departing (get error bids))
              whole.rows))

@@ -36,13 +36,15 @@
         exact False
         calls 0)
 
-  (defn #^ None __init__ [self #^ Contest contest #^ Table table #^ (get Sequence str) columns #^ np.random.Generator rng]
+  (defn #^ None __init__ [self #^ Contest contest #^ Table table #^ (get Sequence str) columns
+                          #^ np.random.Generator rng]
     (setv #^ Any cases (. (Population contest.space table) real)
           self.contest contest
           self.rng rng
           self.notes table.notes
           self.codes cases.codes
-          self.outcomes (np.column-stack (lfor column columns (encode-column table (variable column "real" #(0 1) True))))
+          self.outcomes (np.column-stack (lfor column columns
+                                               (encode-column table (variable column "real" #(0 1) True))))
           [self.own held] (divided-rows table.size rng)
           self.pool (even-pool (get cases self.own))
           self.held (if (len held) held self.own)

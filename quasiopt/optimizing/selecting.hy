@@ -79,7 +79,7 @@
   (match (items-of term)
     ["choices" first #* rest] :if (all (gfor choice [first #* rest] (in (items-of choice) offered)))
       #("choices" #* (map items-of [first #* rest]))
-    _ (raise (QoError f"A select rule may drop and reorder the choices, and must leave one. It made {(term-text term)}."))))
+    _ (raise (QoError f"A select rule may drop and reorder choices, but it made {(term-text term)}."))))
 
 
 (defclass Zoning [NamedTuple]
@@ -121,38 +121,53 @@
     (map-leaves (fn [end] (get self.nodes end.action)) self.cells.numbers.root :reduce True)))
 
 
+(defclass Cell [NamedTuple]
+  "A leaf of the Super Tree within one zone, with the input that wins that zone and how each arm stands."
+  #^ Box box
+  #^ int place
+  #^ int winner
+  #^ float share
+  #^ (get list float) quality
+  #^ (get list float) error
+  #^ int support)
+
+
+(defn #^ (get tuple #(Entry (| Rewriting None))) ruling [#^ Contest contest #^ Cell cell #^ int best #^ bool exact
+                                                         #^ RuleSet rules]
+  "Return the entry that `rules` choose in `cell`, and their trace, unless nothing competes there."
+  (setv precedence (list (dict.fromkeys [best cell.winner #* (range (len contest.inputs))]))
+        ;; A tie that is certain goes to the simpler choice, and any other to the best input.
+        ranked (sorted (entries contest cell.place precedence)
+                       :key (fn [entry] #((- (get cell.quality entry.arm)) (and exact (is entry.action SUBTREE))))))
+  (when (< (len ranked) 2)
+    (return #((if ranked (get ranked 0) (Entry best UNDEFINED #())) None)))
+  (setv offered (lfor [arm action sources] ranked
+                      #("choice" (get sources 0) action (plain (get cell.quality arm)) (plain (get cell.error arm))))
+        facts (Facts contest.space cell.box (next (gfor entry ranked :if (= entry.arm best) (get entry.sources 0)))
+                     cell.share cell.support
+                     (dfor [choice entry] (zip offered ranked) (repr (cut choice 1 3)) (len entry.sources)))
+        done (rewrite rules "select" #("choices" #* offered) facts :check (fn [term] (checked-choices term offered))))
+  #((get ranked (.index offered (get done.term 1))) done))
+
+
 (defn #^ Selection select [#^ Contest contest #^ Sample sample #^ Any bench #^ int best #^ RuleSet rules]
   "Return the choices of `rules` on the evidence of `sample`, where `best` is the best input."
   (setv [zones winners by-action] (zoning contest sample bench best)
-        cells (partition contest.space (overlay [zones contest.super-tree.numbers.root]
-                                                (fn [ends] (leaf (lfor end ends end.action)))
-                                                (Meter "Dividing the Super Tree" SMALLER-TREE)))
-        [zone-of leaf-of] (np.transpose (lfor end cells.leaves end.action))
-        [qualities errors supports] (map np.ndarray.tolist
-                                         (standings sample (.places cells sample.codes) zone-of
-                                                    (get (.labels contest by-action) leaf-of) best bench.exact))
-        mass (.tolist (np.bincount (.places cells bench.pool.cases.codes) bench.pool.mass (len cells.boxes)))
-        #^ dict rewritings {}
-        #^ list chosen [])
-  (for [[cell [box end quality error]] (enumerate (zip cells.boxes cells.leaves qualities errors))]
-    (setv [zone place] end.action
-          ranked (sorted (entries contest place (list (dict.fromkeys [best (get winners zone) #* (range (len contest.inputs))])))
-                         :key (fn [entry] #((- (get quality entry.arm)) (and bench.exact (is entry.action SUBTREE)))))
-          offered (lfor [arm action sources] ranked #("choice" (get sources 0) action (plain (get quality arm)) (plain (get error arm)))))
-    (when (> (len ranked) 1)
-      (setv facts (Facts contest.space box (get (next (gfor entry ranked :if (= entry.arm best) entry.sources)) 0)
-                         (get mass cell) (get supports cell)
-                         (dfor [choice entry] (zip offered ranked) (repr (cut choice 1 3)) (len entry.sources)))
-            (get rewritings cell) (rewrite rules "select" #("choices" #* offered) facts
-                                           :check (fn [term] (checked-choices term offered)))
-            ranked [(get ranked (.index offered (. rewritings [cell] term [1])))]))
-    (.append chosen (get (or ranked [(Entry best UNDEFINED #())]) 0)))
-  (Selection cells
-             (lfor [entry box end] (zip chosen cells.boxes cells.leaves)
-                   (entry-node contest entry box (get contest.names (get winners (get end.action 0)))))
+        divided (partition contest.space (overlay [zones contest.super-tree.numbers.root]
+                                                  (fn [ends] (leaf (lfor end ends end.action)))
+                                                  (Meter "Dividing the Super Tree" SMALLER-TREE)))
+        [zone-of leaf-of] (np.transpose (lfor end divided.leaves end.action))
+        mass (np.bincount (.places divided bench.pool.cases.codes) bench.pool.mass (len zone-of))
+        stand (standings sample (.places divided sample.codes) zone-of (get (.labels contest by-action) leaf-of)
+                         best bench.exact)
+        cells (list (map Cell divided.boxes
+                         #* (gfor column [leaf-of (np.take winners zone-of) mass #* stand] (.tolist column))))
+        [chosen traces] (zip #* (gfor cell cells (ruling contest cell best bench.exact rules))))
+  (Selection divided
+             (lfor [entry cell] (zip chosen cells) (entry-node contest entry cell.box (get contest.names cell.winner)))
              (np.array (lfor entry chosen entry.arm))
-             rewritings
-             (any (gfor [entry quality] (zip chosen qualities) (< (get quality entry.arm) (get quality best))))))
+             (dfor [number done] (enumerate traces) :if done number done)
+             (any (gfor [entry cell] (zip chosen cells) (< (get cell.quality entry.arm) (get cell.quality best))))))
 
 
 (defn #^ Node entry-node [#^ Contest contest #^ Entry entry #^ Box box #^ str winner]

@@ -17,7 +17,7 @@ Neither is always the better. Experts each know their own part of the space, but
 
 
 (defclass View [NamedTuple]
-  "A scoresheet whose columns are the inputs or, if `by-action`, the moves. It holds the contested `rows` of a sample."
+  "A scoresheet of a sample's contested `rows`. Its columns are the inputs or, if `by-action`, the moves."
   #^ bool by-action
   #^ Scoresheet sheet
   #^ np.ndarray rows
@@ -73,7 +73,8 @@ Neither is always the better. Experts each know their own part of the space, but
              (float (.sum (get sample.scores #(rows (np.argmax gains 1))))))))
 
 
-(defn #^ (get Callable #([Contest Sample] View)) best-view [#^ Contest contest #^ Sample sample #^ np.random.Generator rng]
+(defn #^ (get Callable #([Contest Sample] View)) best-view [#^ Contest contest #^ Sample sample
+                                                            #^ np.random.Generator rng]
   "Return `view-by-input` or `view-by-action`, whichever chooses better in rows that it has not seen."
   (setv order (.permutation rng (int (.sum (contested sample.moves)))))
   (if (and (> (len contest.super-tree.boxes) 1) (<= (len contest.moves) MOST-ACTIONS))
@@ -82,7 +83,8 @@ Neither is always the better. Experts each know their own part of the space, but
 
 
 (defn #^ np.ndarray doubts [#^ View view #^ np.ndarray codes #^ np.ndarray moves #^ np.random.Generator rng]
-  "Return how close the choice is in each coded row: what jurors, who each saw half the rows, think their verdict costs."
+  "Return how close the choice is in each coded row: what the jurors think their joint verdict costs."
   (setv opinions (np.array (lfor _ (range JURORS)
-                                 (.forecasts view (.juror view (.permutation rng (len view.rows)) JUROR-RIGOUR) codes moves))))
+                                 :setv juror (.juror view (.permutation rng (len view.rows)) JUROR-RIGOUR)
+                                 (.forecasts view juror codes moves))))
   (np.maximum 0 (- (.sum (.max opinions 2) 0) (.max (.sum opinions 0) 1))))

@@ -215,7 +215,8 @@ first cut is often the wrong one, so the large zones are grown again from other 
               (do (setv variable (get space zone.test.position)
                         low zone.test.low
                         whole variable.whole
-                        high (interval (if (< low.low low.high) low.high whole.low) whole.high (- whole.bits low.bits)))
+                        high (interval (if (< low.low low.high) low.high whole.low) whole.high
+                                       (- whole.bits low.bits)))
                   (split variable (zip [low high] (gfor part zone.parts (get nodes part)))))
               (leaf (label zone)))))
   (get nodes root))

@@ -39,13 +39,14 @@
 
 
 (defn #^ Callable dealer [#^ Table sales]
-  "Return an opaque function that prices a stone by a rate card: a base, times a factor for each grade that it passes."
+  "Return an opaque function that prices a stone by a rate card: a base, times a factor for each step."
   (setv codes (encode sales STONES)
         steps (lfor [column bands] (enumerate BANDS)
                     edge (np.unique (np.quantile (get codes.T column) (/ (np.arange 1 bands) bands) :method "lower"))
                     #(column edge))
         passed (fn [stone] [True #* (gfor [column edge] steps (>= (get stone column) edge))])
-        factors (get (np.linalg.lstsq (np.column-stack (np.broadcast-arrays #* (passed codes.T))) (np.log (get sales "price"))) 0))
+        design (np.column-stack (np.broadcast-arrays #* (passed codes.T)))
+        factors (get (np.linalg.lstsq design (np.log (get sales "price"))) 0))
   (fn [stone] (round (exp (@ factors (passed (.encode STONES stone)))))))
 
 
@@ -65,13 +66,14 @@
   (print "small stones, stones with inclusions, and stones of fine clarity. qo sees only their answers.")
 
   (print "\n1. Model each dealer by asking it for prices.")
-  (setv models (lfor [name price] (.items dealers) (probe price STONES :design "chop" :resolution 0.01 :name name :seed seed)))
+  (setv models (lfor [name price] (.items dealers)
+                     (probe price STONES :design "chop" :resolution 0.01 :name name :seed seed)))
   (for [model models]
     (print f"   {model.name}: {(leaf-count model)} leaves from {model.report.queries :,} queries"))
 
-  (setv merged (super-tree models))
+  (setv [merged crude] (gfor join [super-tree crude-join] (leaf-count (join models))))
   (print "\n2. Merge the models by the rules of 1979.")
-  (print f"   The Super Tree has {(leaf-count merged) :,} leaves, against {(leaf-count (crude-join models)) :,} in the crude join.")
+  (print f"   The Super Tree has {merged :,} leaves, against {crude :,} in the crude join.")
 
   (print f"\n3. Find where each is good and bad, on {judged.size :,} real sales.")
   (for [model models]
@@ -88,5 +90,6 @@
   (print f"\n5. Score all four on {unseen.size :,} sales that no step saw.")
   (setv stones (.rows unseen))
   (print (grid-text (Grid "" ["strategy" "mean error, %"]
-                          [#* (gfor [name price] (.items dealers) [name (mean-error (np.array (list (map price stones))) unseen)])
+                          [#* (gfor [name price] (.items dealers)
+                                    [name (mean-error (np.array (list (map price stones))) unseen)])
                            [best.name (mean-error (decide-many best unseen) unseen)]]))))
