@@ -5,7 +5,6 @@ With --peers, go on to the benchmarks that set qo beside its peers."
 (import ast
         contextlib [chdir]
         multiprocessing
-        os
         pathlib [Path]
         resource
         subprocess
@@ -19,8 +18,15 @@ With --peers, go on to the benchmarks that set qo beside its peers."
 
 (setv TOPICS ["trees" "formulas" "rules" "queries" "tables" "observing" "asymptotes" "credit" "combining"
               "models" "simplifying" "games" "exports"]
-      NEED-DATA ["rules" "observing" "simplifying"]
+      DATA-FOLDERS {"rules" "forests" "observing" "controllers" "simplifying" "forests"}
       PYTHON (getattr hy "sys_executable" sys.executable)
+      RSS-UNITS-A-MEGABYTE (if (= sys.platform "darwin") 1e6 1e3)
+      ;; A new process starts with its parent's peak memory, so a small one launches each command.
+      LAUNCHER "
+import resource, subprocess, sys
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(code, used.ru_utime + used.ru_stime, used.ru_maxrss)"
       ;; Times under this many seconds, and memory under this many MB, are too small for a ratio to mean much.
       FLOORS [0.005 5])
 
@@ -30,19 +36,19 @@ With --peers, go on to the benchmarks that set qo beside its peers."
   (ast.unparse (hy-compile form (ModuleType "job"))))
 
 
-(defn megabytes [usage]
-  (/ usage.ru-maxrss (if (= sys.platform "darwin") 1e6 1e3)))
+(defn peak-so-far []
+  (/ (. (resource.getrusage resource.RUSAGE-SELF) ru-maxrss) RSS-UNITS-A-MEGABYTE))
 
 
 (defn measure-call [form names answer]
   "Send the seconds that `form` takes from Hy and from Python, and the memory that it adds."
-  (setv before (megabytes (resource.getrusage resource.RUSAGE-SELF))
+  (setv before (peak-so-far)
         source (python-of form))
   (try
     (hy.eval form names)
-    (.send answer [(. (timed (fn [] (hy.eval form names) None)) seconds)
+    (.send answer [(. (timed (fn [] (hy.eval form names :module qo) None)) seconds)
                    (. (timed (fn [] (exec source names))) seconds)
-                   (- (megabytes (resource.getrusage resource.RUSAGE-SELF)) before)])
+                   (- (peak-so-far) before)])
     (except [error qo.QoError]
       (print (hy.repr form) error :file sys.stderr)
       (.send answer None))))
@@ -61,10 +67,10 @@ With --peers, go on to the benchmarks that set qo beside its peers."
 (defn cold [#* command]
   "Return the CPU seconds and peak memory of `command` in a new process, once its caches are warm."
   (for [_ (range 2)]
-    (setv [_ status usage] (os.wait4 (. (subprocess.Popen command :stdout subprocess.DEVNULL) pid) 0)))
-  (when (not-in (os.waitstatus-to-exitcode status) [0 1])
+    (setv [code seconds peak] (map float (.split (subprocess.check-output [PYTHON "-S" "-c" LAUNCHER #* command])))))
+  (when (> code 1)
     (raise (RuntimeError f"{command} failed.")))
-  [(+ usage.ru-utime usage.ru-stime) (megabytes usage)])
+  [seconds (/ peak RSS-UNITS-A-MEGABYTE)])
 
 
 (defn measure-command [line form n]
@@ -103,7 +109,7 @@ With --peers, go on to the benchmarks that set qo beside its peers."
                (gfor line commands (row line (get found line))))
   (for [topic (if given.peers TOPICS [])]
     (subprocess.run [PYTHON "-m" "hy" "-m" f"benchmarks.{topic}" "--seed" (str given.seed)
-                     #* (if (and given.data (in topic NEED-DATA)) ["--data" given.data] [])])))
+                     #* (if (and given.data (in topic DATA-FOLDERS)) ["--data" (/ (Path given.data) (get DATA-FOLDERS topic))] [])])))
 
 
 (when (= __name__ "__main__")

@@ -46,7 +46,7 @@ def critic(s, action):
     (contrast credit.bad credit.good) (pool-credit [credit credit]) (meta-strategy credit {"x0" 10})
     (quasi-optimize trio :critic critic :budget (* 100 n))
     (play-log rock poker :episodes n) (play-critic (poker-players) (draw-poker [rock]) :episodes n)
-    (tournament (poker-players) :deals n) (quasi-optimize (poker-players) :arena poker :budget (+ 1000 (* 10 n)))
+    (tournament (poker-players) :deals n) (quasi-optimize (poker-players) :arena poker :budget (+ 1400 (* 10 n)))
     (tournament [(fn [s] 0)] (arena (hy.I.gymnasium.make "Blackjack-v1")) :deals n)
     (.predict (as-estimator a) codes)
     (export-strategy a "out.py") (export-strategy a "out.sql") (export-strategy a "out.csv")

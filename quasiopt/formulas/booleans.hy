@@ -9,6 +9,7 @@
         quasiopt.formulas.atoms [AllOf AnyOf Compared ExactFloat Missing NoneOf OneOf latex-word one-of]
         quasiopt.formulas.conditions [comparison-count comparisons-in joined]
         quasiopt.formulas.evaluating [compared]
+        quasiopt.formulas.regions [Region]
         quasiopt.support.errors [QoError]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [holds?]
@@ -43,19 +44,23 @@
   (build sexp))
 
 
-(defn #^ Any shortest-boolean [#^ Space space #^ Any sexp]
-  "Return the sympy Boolean of `sexp`, or of what `simplify_logic` makes of it if that is shorter."
-  (boolean space (min sexp (as-clauses space sexp) :key comparison-count)))
+(defn #^ Any shortest-boolean [#^ Region region]
+  "Return the sympy Boolean of `region`: its OR of ANDs, or an AND of ORs if that is shorter."
+  (boolean region.space (min region.sexp (as-clauses region) :key comparison-count)))
 
 
-(defn #^ Any as-clauses [#^ Space space #^ Any sexp]
-  "Return `sexp` as sympy's least AND of ORs, where that could be shorter than an OR of ANDs.
+(defn #^ Any as-clauses [#^ Region region]
+  "Return the formula of `region` as sympy's least AND of ORs, where that could be the shorter.
 
   sympy sees each comparison as a free variable, so it is told which combinations cannot happen."
-  (setv listed (comparisons-in sexp)
+  (setv space region.space
+        sexp region.sexp
+        listed (comparisons-in sexp)
         flags (dfor [i comparison] (enumerate (dict.fromkeys listed)) comparison (Symbol f"c{i}")))
   (when (or (> (len flags) MOST-FOR-SYMPY) (= (len flags) (len listed))
-            (any (gfor [_ name #* _rest] flags (is-not (. space [name] missing) None))))
+            (any (gfor [_ name #* _rest] flags (is-not (. space [name] missing) None)))
+            ;; The clauses are the negated terms of the complement, which is far quicker to measure.
+            (>= (. (bnot region) comparisons) (len listed)))
     (return sexp))
   (defn #^ Any flagged [#^ Any part]
     (if (in part flags) (get flags part) ((get PLAIN (get part 0)) #* (map flagged (cut part 1 None)))))

@@ -8,7 +8,7 @@
         hy.models :as models
         quasiopt.formulas.notation [DEEPEST-FORMULA OPERATORS read-notation]
         quasiopt.formulas.regions [Region region-of-boxes]
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError glimpse]
         quasiopt.trees.actions [as-action]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span interval narrowed]
@@ -26,7 +26,7 @@
     (| (bool) (tuple) (list)) (as-action condition)
     _ (if (hasattr condition "free_symbols")
           (hy.I.quasiopt/formulas/booleans.boolean-sexp condition)
-          (raise (QoError f"Expected a formula, such as \"x < 10\", not {condition !r :.80}.")))))
+          (raise (QoError f"Expected a formula, such as \"x < 10\", not {(glimpse condition)}.")))))
 
 
 (defn #^ Region region-of [#^ Any condition #^ Space space]
@@ -52,7 +52,7 @@
       (slab space (get space name) (lfor value values span (compared (get space name) "=" value) span))
     [(str) :as op _ _ #* _rest] :if (in op OPERATORS)
       (every (lfor [left right] (pairwise (cut sexp 1 None)) (comparison space op left right)))
-    _ (raise (QoError f"{sexp !r :.80} is not a formula. Use and, or, not, in, missing or a comparison."))))
+    _ (raise (QoError f"{(glimpse sexp)} is not a formula. Use and, or, not, in, missing or a comparison."))))
 
 
 (defn #^ Region slab [#^ Space space #^ Variable variable #^ (get list Span) spans]

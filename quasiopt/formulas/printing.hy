@@ -3,7 +3,7 @@
 (import typing [Any]
         quasiopt.formulas.evaluating [sexp-of]
         quasiopt.formulas.regions [Region as-region]
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError glimpse]
         quasiopt.trees.models [as-model]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy]
@@ -19,7 +19,7 @@
     (isinstance condition Region) condition
     (hasattr condition "free_symbols")
       (as-region condition (hy.I.quasiopt/formulas/booleans.implied-space condition))
-    True (raise (QoError f"To read {condition !r :.80} as a region, give its space too."))))
+    True (raise (QoError f"To read {(glimpse condition)} as a region, give its space too."))))
 
 
 (defn #^ str range-text [#^ Any formula #^ (| Space Strategy None) [space None]]

@@ -79,7 +79,7 @@
   (defn [cached-property] #^ Any formula [self]
     "The formula as a sympy Boolean."
     (import quasiopt.formulas.booleans [shortest-boolean])
-    (shortest-boolean self.space self.sexp))
+    (shortest-boolean self))
 
   (defn #^ (get list Box) largest [self #^ int most]
     "Return up to `most` large boxes inside. This is quick however many pieces there are."

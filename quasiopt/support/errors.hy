@@ -21,6 +21,12 @@
                   shown)))
 
 
+(defn #^ str glimpse [#^ object thing]
+  "Return the start of how `thing` prints, on one line."
+  (setv text (.join " " (.split (repr thing))))
+  (if (> (len text) 60) f"{text :.57}..." text))
+
+
 (defn #^ str suggestion [#^ object wrong #^ Iterable known]
   "Return a sentence that offers the nearest of the `known` names, or else lists them."
   (import difflib [get-close-matches])

@@ -4,7 +4,7 @@
         typing [Any]
         hy.models [Keyword]
         quasiopt.support.collector [uncollected]
-        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.support.files [PathLike read-text]
         quasiopt.trees.actions [DEEPEST-ACTION UNDEFINED Offers any-of mix]
         quasiopt.trees.branches [read-plain-spans read-spans uncovered]
@@ -49,7 +49,7 @@
 (defn #^ (get list Strategy) read-strategies [#^ str text #^ str source]
   "Return the strategies in `text`. An error names `source`, the line and the cause."
   (when (not (isinstance text str))
-    (raise (QoError f"Expected the text of a strategy, not {text !r :.80}. For a file, use load-strategy.")))
+    (raise (QoError f"Expected the text of a strategy, not {(glimpse text)}. For a file, use load-strategy.")))
   (try
     (with [(uncollected)]
       (setv top (read-forms (.removeprefix text "\ufeff"))

@@ -3,7 +3,7 @@
 (import collections.abc [Iterable Iterator Mapping Sequence]
         math [prod]
         typing [Any NamedTuple]
-        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.trees.spans [Box]
         quasiopt.trees.variables [Variable variable])
 
@@ -49,7 +49,7 @@
   (defn #^ (get list float) encode [self #^ Mapping situation]
     "Return the codes of `situation`, a dict by name. Other keys are ignored."
     (when (not (hasattr situation "keys"))
-      (raise (QoError f"A situation is a dict from {(listing self.names)} to values, not {situation !r :.80}.")))
+      (raise (QoError f"A situation is a dict from {(listing self.names)} to values, not {(glimpse situation)}.")))
     (lfor v self.variables
           (if (in v.name situation)
               (.code v (get situation v.name))
@@ -110,4 +110,4 @@
   (match specs
     (Space) specs
     (Mapping) (Space (gfor [name spec] (.items specs) (variable name #* (as-domain spec))))
-    _ (raise (QoError f"A space is made from a dict of names and ranges, not {specs !r :.80}."))))
+    _ (raise (QoError f"A space is made from a dict of names and ranges, not {(glimpse specs)}."))))

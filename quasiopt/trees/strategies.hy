@@ -4,7 +4,7 @@
         dataclasses [dataclass field]
         functools [cached-property]
         typing [Any]
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError glimpse]
         quasiopt.trees.ensembles [expand]
         quasiopt.trees.nodes [Ensemble Node]
         quasiopt.trees.spaces [Space]
@@ -50,18 +50,19 @@
 (defn #^ Strategy checked-strategy [#^ Any thing]
   "Return `thing` if it is a strategy, or say how to make one of it."
   (when (not (isinstance thing Strategy))
-    (raise (QoError (+ f"Expected a strategy, not {thing !r :.80}. Make one with "
+    (raise (QoError (+ f"Expected a strategy, not {(glimpse thing)}. "
                        (cond
-                         (hasattr thing "fit") "(from-model model)."
-                         (callable thing) "(probe f space)."
-                         True "load-strategy, defstrategy, probe or observe.")))))
+                         (isinstance thing #(list tuple dict)) "Give one at a time."
+                         (hasattr thing "fit") "Make one with (from-model model)."
+                         (callable thing) "Make one with (probe f space)."
+                         True "Make one with load-strategy, defstrategy, probe or observe.")))))
   thing)
 
 
 (defn #^ (get list Strategy) checked-strategies [#^ Any things]
   "Return `things`, a sequence of strategies or a dict of them by name, as a list with distinct names."
   (when (or (isinstance things str) (not (isinstance things Iterable)))
-    (raise (QoError f"Expected a list of strategies, not {things !r :.80}.")))
+    (raise (QoError f"Expected a list of strategies, not {(glimpse things)}.")))
   (setv given (if (isinstance things Mapping)
                   (list (.items things))
                   (lfor thing things #((. (checked-strategy thing) name) thing))))
