@@ -18,7 +18,7 @@
         quasiopt.trees.walks [bare leaves pathway-count trim]
         quasiopt.formulas.regions [Region region-of-boxes region-where]
         quasiopt.tables.arranging [GAP Rule arrange]
-        quasiopt.tables.cells [folded]
+        quasiopt.tables.cells [folded twins]
         quasiopt.tables.columns [Table first-rows]
         quasiopt.tables.conditions [ALWAYS Condition condition-spans read-action read-condition]
         quasiopt.tables.reading [action-names as-names read-table])
@@ -75,6 +75,10 @@
   (Strategy (or name table.stem "rules") domain tree
             (Tabulation table.size (pathway-count tree)
                         #(#* table.notes #* holes
+                          #* (gfor values [(lfor one (leaves tree) one.action) #* (gfor v domain v.values)]
+                                   :setv pair (twins values)
+                                   :if pair
+                                   f"{(get pair 0) !r} and {(get pair 1) !r} count as different values.")
                           #* (gfor title wanted :if (not-in title columns) f"Column {title !r} tests nothing, and was left out.")))))
 
 

@@ -8,9 +8,9 @@
         duckdb
         quasiopt.support.errors [QoError suggestion]
         quasiopt.support.files [PathLike]
-        quasiopt.tables.columns [Table]
+        quasiopt.tables.columns [Table relabelled]
         quasiopt.tables.reading [row-table table-of]
-        quasiopt.tables.sheets [Sheet])
+        quasiopt.tables.sheets [Sheet spelt-column twin-notes])
 
 (setv WORKBOOKS #(".xlsx" ".xlsm" ".xlsb" ".xls" ".ods")
       ;; With no extension to fetch or load, DuckDB has no way to the network.
@@ -91,25 +91,22 @@
 
 
 (defn #^ Table read-workbook [#^ Any db #^ Path file #^ str source #^ Layout layout]
-  "Return the table on the named sheet of a workbook, or on the first that has any cells."
+  "Return the table on the named sheet of a workbook, or on the one with the most cells."
   (import python-calamine [CalamineError CalamineWorkbook])
   (try
     (with [book (CalamineWorkbook.from-path file)]
       (when (and layout.sheet (not-in layout.sheet book.sheet-names))
         (raise (QoError f"{source} has no sheet {layout.sheet !r}. {(suggestion layout.sheet book.sheet-names)}")))
       (setv names (if layout.sheet [layout.sheet] book.sheet-names)
-            [name rows] (next (gfor name names
-                                    :setv rows (.to-python (.get-sheet-by-name book name :load-merged-cells False))
-                                    :if rows
-                                    #(name rows))
-                              #("" [[""]]))))
+            [name rows] (max (gfor name names #(name (.to-python (.get-sheet-by-name book name :load-merged-cells False))))
+                             :key (fn [sheet] (sum (map len (get sheet 1)))))))
     (except [error CalamineError]
       (raise (QoError f"Cannot read {source} as a workbook: {error}") :from None)))
-  (setv columns (lfor column (zip #* rows) (json.dumps (list (map workbook-text column))))
+  (setv columns (lfor column (zip #* (or rows [[""]])) (json.dumps (list (map workbook-text column))))
         unnested (gfor i (range (len columns)) f"unnest(?::json::varchar[]) c{i}"))
   (.execute db f"create table cells as select {(.join ", " unnested)}" columns)
   (.table (Sheet db (len columns) source "" layout)
-          (if (> (len names) 1) [f"Of the {(len names)} sheets, {name !r} was read. Name another with :sheet."] [])))
+          (if (> (len names) 1) [f"Of the {(len names)} sheets, the largest, {name !r}, was read. Name another with :sheet."] [])))
 
 
 (defn #^ str workbook-text [#^ Any cell]
@@ -123,12 +120,29 @@
   (table-of (gfor pair (.items (.fetchnumpy found)) :if (!= (get pair 0) "__index_level_0__") pair) source))
 
 
-(defn #^ Table read-json [#^ Any db #^ Path file #^ str source #^ Layout _layout]
-  "Return the table in a file of JSON objects, one a line or in one array, with the types that they state."
+(defn #^ Table read-json [#^ Any db #^ Path file #^ str source #^ Layout layout]
+  "Return the table in a file of JSON objects, one a line or in one array. Its text is read as a CSV file's is."
   (setv found (.execute db "from read_json_objects(?, format='auto', hive_partitioning=false, compression=?)"
                         [(literal file) (compression file)])
-        rows (lfor [text] (.fetchall found) (json.loads (or text "null"))))
-  (for [[i row] (enumerate rows 1)]
-    (when (not (isinstance row dict))
-      (raise (QoError f"{source}, row {i}: expected an object of names and values, not {row !r :.60}."))))
-  (Table (. (row-table rows None) columns) source))
+        rows (lfor [i [text]] (enumerate (.fetchall found) 1) (json-row text f"{source}, row {i}"))
+        given (. (row-table rows None) columns)
+        columns (dfor [name column] (.items given)
+                      name (if (and (not column.numeric) (<= (set (map type column.cells)) #{str (type None)}))
+                               (spelt-column (relabelled column.labels (gfor text column.labels.values (or text "")))
+                                             "." layout.text)
+                               column)))
+  (Table columns source
+         [#* (gfor [name column] (.items columns) :if (and column.numeric (not (. given [name] numeric)))
+                   f"Column {name !r} holds numbers as text, and was read as numbers.")
+          #* (twin-notes columns)]))
+
+
+(defn #^ dict json-row [#^ (| str None) text #^ str where]
+  "Return the object that `text` spells."
+  (try
+    (setv row (json.loads (or text "null")))
+    (except [error [ValueError RecursionError]]
+      (raise (QoError f"{where}: this is not JSON: {error}.") :from None)))
+  (when (not (isinstance row dict))
+    (raise (QoError f"{where}: expected an object of names and values, not {row !r :.60}.")))
+  row)

@@ -36,11 +36,7 @@
     (setv named (.named-cells self header)
           points (.decimal-marks self)
           columns (dfor [name c] (.items named) name (.column self c points)))
-    (for [[name column] (.items columns)]
-      (when (and (not (or column.numeric self.layout.text)) (<= (len column.labels.values) MOST-COMPARED-VALUES))
-        (match (twins column.labels.values)
-          [one other] (.append self.notes f"In column {name !r}, {one !r} and {other !r} count as different values."))))
-    (Table columns self.source self.notes self.separator))
+    (Table columns self.source (+ self.notes (if self.layout.text [] (twin-notes columns))) self.separator))
 
   (defn #^ (get list str) take-header [self]
     "Remove the header and any title above it, and return the header's cells."
@@ -112,19 +108,21 @@
 
   (defn #^ Column column [self #^ str c #^ str points]
     "Return what the column `c` spells. Plain numbers are read in bulk, and other cells once for each spelling."
-    (setv plain f"regexp_full_match({c}, ' *{(plain-pattern (get points 0))} *')"
-          [odd numerals fractions]
-            (if self.layout.text
-                [1 0 0]
-                (.fetchone (.execute self.db (+ f"select count_if(not plain and not list_contains(?, lower(trim({c})))), "
-                                                f"count_if(plain), count_if(regexp_matches({c}, '[0-9][.,eE]')) "
-                                                f"from (select {c}, {plain} plain from (select distinct {c} from cells))")
-                                     [(list NO-VALUE)]))))
-    (when (or odd (not numerals))
+    (setv plain f"regexp_full_match({c}, '{(plain-pattern (get points 0))}')"
+          repeats (.ask self f"select count(distinct {c}) * 4 < count(*) from (from cells limit 10000)")
+          spellings (if repeats "spellings" "cells")
+          odd (+ f"select exists(from (select trim({c}) {c} from {spellings} where not {plain}) "
+                 f"where not {plain} and not list_contains(?, lower({c})))"))
+    (when repeats
+      (.execute self.db f"create or replace table spellings as select distinct {c} from cells"))
+    (when (or self.layout.text (.ask self odd (list NO-VALUE)))
       (return (spelt-column (.labels self c) points self.layout.text)))
     (setv spelling (if (= (get points 0) ".") c f"replace({c}, ',', '.')")
-          found (.fetchnumpy (.execute self.db f"select try_cast({spelling} as double) x from cells")))
-    (number-column (np.ma.filled (get found "x") np.nan) (not fractions)))
+          cells (np.ma.filled (get (.fetchnumpy (.execute self.db f"select try_cast({spelling} as double) x from cells")) "x") np.nan))
+    (cond
+      (.all (np.isnan cells)) (spelt-column (.labels self c) points False)
+      (.any (> cells (np.floor cells))) (number-column cells False)
+      True (number-column cells (not (.ask self f"select exists(from {spellings} where regexp_matches({c}, '[0-9][.,eE]'))")))))
 
   (defn #^ Labels labels [self #^ str c]
     "Return the distinct texts of the column `c`, and the place of each row among them."
@@ -142,6 +140,15 @@
               :if (or (> (* 2 count) (max filled)) (and (= (max filled) 2) (not (get rows i 0)) (get rows i 1)))
               i)
         0))
+
+
+(defn #^ (get list str) twin-notes [#^ (get dict #(str Column)) columns]
+  "Return a sentence for each of `columns` that has two texts which may be one."
+  (lfor [name column] (.items columns)
+        :if (and (isinstance column.cells Labels) (<= (len column.labels.values) MOST-COMPARED-VALUES))
+        :setv pair (twins column.labels.values)
+        :if pair
+        f"In column {name !r}, {(get pair 0) !r} and {(get pair 1) !r} count as different values."))
 
 
 (defn #^ Column number-column [#^ np.ndarray cells #^ bool whole]

@@ -60,8 +60,16 @@
   (.save book (/ tmp-path "log.xlsx"))
   (for [file (.iterdir tmp-path)]
     (assert (same? (.rows (read-table file))) file))
-  (assert (in "'Sheet' was read" (. (read-table (/ tmp-path "log.xlsx")) notes [0])))
+  (assert (in "'Sheet', was read" (. (read-table (/ tmp-path "log.xlsx")) notes [0])))
   (assert (= (list (read-table (/ tmp-path "log.xlsx") :sheet "other")) ["x"])))
+
+
+(defn test-json-text-is-read-as-in-a-csv-file [tmp-path]
+  (setv table (read-table (saved tmp-path "{\"n\": \"7\", \"a\": \" fold \"}" "log.jsonl")))
+  (assert (= (.rows table) [{"n" 7 "a" "fold"}]))
+  (assert (in "'n' holds numbers as text" (get table.notes 0)))
+  (with [(pytest.raises QoError :match "row 1: this is not JSON")]
+    (read-table (saved tmp-path "{\"n\": 7,}" "log.jsonl"))))
 
 
 (defn test-what-is-left-out-is-told [tmp-path]

@@ -64,9 +64,9 @@ hold nearly all of the probability, and agree on where."
               (Shape OSCILLATES 0.5 [#(0.2 pi 64)] waves)]
       ;; A noise is its prior weight, how much of one error the next keeps, and the power of time by which
       ;; new errors shrink. Keeping all is a running mean if they shrink, and a random walk if not.
-      NOISES #(#(4.0 0.0 0.0) #(1.0 0.0 0.5) #(1.0 0.0 1.0) #(0.5 0.0 2.0) #(1.0 1.0 1.0) #(0.5 1.0 2.0) #(3.0 1.0 0.0))
+      NOISES #(#(4.0 0.0 0.0) #(1.0 0.0 0.5) #(1.0 0.0 1.0) #(0.5 0.0 2.0) #(1.0 1.0 1.0) #(0.5 1.0 2.0) #(5.0 1.0 0.0))
       ;; A random walk seldom comes on top of a trend that settles.
-      WALK-ON-A-TREND 0.02
+      WALK-ON-A-TREND 0.012
       ;; No shape is quite right, so an interval grows by this share of the distance extrapolated.
       MISFIT 0.1)
 
