@@ -74,7 +74,8 @@
 
 (when (= __name__ "__main__")
   (setv given (options __doc__ :parts ["engine" "poker" "leduc" "idle" "blackjack"] :seeds 5 :hands 10_000
-                       :budget 100_000 :deals 2500 :blackjack-budget 500_000 :blackjack-seeds 1)
+                       :budget 100_000 :deals 2500 :blackjack-budget 500_000 :blackjack-seeds 1
+                       :flaws FLAWS)
         seeds (range given.seed (+ given.seed given.seeds))
         gap-headers ["Flaws" "Seed" "Gap" "Closed" "Leaves" "Seconds" "Target"])
   (for [part given.parts]
@@ -85,9 +86,9 @@
                            (gfor table TABLES seed seeds (poker-row table given.budget given.deals seed)))
       "leduc" (print-table "Leduc poker" gap-headers (gfor seed seeds (leduc-row given.budget seed)))
       "idle" (print-table "One input is best everywhere" ["Flaws" "Seed" "Value lost" "Claims a gain" "Target"]
-                          (gfor flaws FLAWS (idle-row flaws given.budget given.seed)))
+                          (gfor flaws given.flaws (idle-row flaws given.budget given.seed)))
       "blackjack" (print-table "Blackjack" gap-headers
-                               (gfor seed (cut seeds given.blackjack-seeds) flaws FLAWS
+                               (gfor seed (cut seeds given.blackjack-seeds) flaws given.flaws
                                      (gap-row flaws (flawed-blackjack flaws seed) (blackjack) blackjack-value
                                               given.blackjack-budget seed)))
       _ (raise (SystemExit f"There is no part {part !r}.")))))

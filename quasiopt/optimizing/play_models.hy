@@ -7,10 +7,11 @@
         numpy :as np
         quasiopt.modelling.logs.learning [learn]
         quasiopt.optimizing.episodes [Arena Chooser borrowed-globals]
+        quasiopt.optimizing.play-choices [choice-tree]
         quasiopt.optimizing.play-ledgers [Ledger]
         quasiopt.tables.columns [Labels]
         quasiopt.trees.actions [UNDEFINED mix shares]
-        quasiopt.trees.nodes [leaf]
+        quasiopt.trees.nodes [Node leaf]
         quasiopt.trees.routing [route]
         quasiopt.trees.sampling [situations-of]
         quasiopt.trees.spaces [Space]
@@ -115,6 +116,14 @@
                                      :if (is-not answer None)
                                      #(row answer)))
           places (dfor [i answer] (enumerate (dict.fromkeys given)) answer i)
+          codes (get survey.codes (list rows))
           labels (Labels (list places) (np.array (lfor answer given (get places answer))))
-          self.tree (bare (. (learn self.arena.space (get survey.codes (list rows)) labels :random chancy :seed seed)
-                             root)))))
+          self.tree (if chancy
+                        (bare (. (learn self.arena.space codes labels :random True :seed seed) root))
+                        (exact-tree self.arena.space codes labels)))))
+
+
+(defn #^ Node exact-tree [#^ Space space #^ np.ndarray codes #^ Labels answers]
+  "Return a tree that gives every one of `answers`. A learner would take a player's oddities for noise."
+  (choice-tree space codes (- 1.0 (get (np.eye (len answers.values)) answers.places)) (np.ones (len codes)) 0.0
+               (list (map leaf answers.values))))

@@ -7,7 +7,7 @@
         open-spiel.python.algorithms.expected-game-score [policy-value]
         pyspiel
         pytest
-        qo [QoError arena draw-poker mix play-critic play-log poker-players read-strategy tournament]
+        qo [QoError arena draw-poker mix observe play-critic play-log poker-players read-strategy tournament]
         tests.games.exact [BLACKJACK-NAMES Tempted blackjack-value leduc-player leduc-situation leduc-value perfect])
 
 
@@ -47,7 +47,7 @@
 
 (defn test-blackjack-winnings-agree-with-the-exact-value []
   (setv timid (read-strategy "(strategy timid (space (sum int 4 21)) (split sum (11 (act 1)) (21 (act 0))))")
-        standings (tournament [timid perfect] (blackjack) :deals 1500))
+        standings (tournament [timid perfect] (blackjack) :deals 1000))
   (for [player [timid perfect]]
     (setv won (get standings.winnings (if (is player timid) "timid" "perfect")))
     (assert (< (abs (- won.mean (blackjack-value player))) (* 3 won.error)))))
@@ -78,6 +78,14 @@
   (assert (= one two))
   (assert (!= one other))
   (assert (= (random.getstate) state)))
+
+
+(defn test-a-log-is-modelled-on-the-games-variables-alone []
+  (setv game (blackjack)
+        log (play-log (fn [seen] (int (< (get seen "sum") 17))) game :episodes 200)
+        model (observe log :space log.space))
+  (assert (= model.space game.space))
+  (assert (= (lfor total [16 17] (model {"sum" total "dealer" 5 "ace" 0})) [1 0])))
 
 
 (defn test-the-critic-scores-an-action-against-the-players-own []

@@ -6,7 +6,8 @@
         pyspiel
         pytest
         qo [QoError arena draw-poker poker-players quasi-optimize read-strategy tournament]
-        tests.games.exact [Tempted gap-closed leduc-player leduc-situation leduc-value])
+        tests.games.exact [BLACKJACK-NAMES Tempted blackjack-value flawed-blackjack gap-closed leduc-player
+                           leduc-situation leduc-value])
 
 
 (defclass Corridor [gymnasium.Env]
@@ -70,6 +71,12 @@
   (assert (= (actions best) ["go" "go" "go"]))
   (assert (= #(best.report.gained best.report.best) #(False "bold")))
   (assert (in "Nothing was gained" (str best.report))))
+
+
+(defn test-scattered-flaws-are-not-smoothed-away []
+  (setv [player #* _rest] (flawed-blackjack "scattered" 0)
+        best (quasi-optimize [player] :arena (arena (gymnasium.make "Blackjack-v1") :names BLACKJACK-NAMES) :budget 200))
+  (assert (= (blackjack-value best) (blackjack-value player))))
 
 
 (defn test-a-seed-repeats-exactly []
