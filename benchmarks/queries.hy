@@ -10,11 +10,13 @@
         benchmarks.harness [options print-table timed verdict]
         quasiopt.modelling.probing [probe]
         quasiopt.trees.routing [decide-codes]
-        quasiopt.trees.sampling [sample])
+        quasiopt.trees.sampling [sample]
+        quasiopt.trees.spaces [space])
 
 ;; Variables, leaves, whether even, and the targets for 99% and 99.9%.
 (setv TREES [#(4 50 True 1100 2700) #(4 50 False 460 1750) #(6 200 True 10_000 30_000) #(6 200 False 6500 20_000)]
-      OTHERS {"forest, 4 variables" forest "forest, 13 variables" wide-forest
+      OTHERS {"tree, 4 variables" (fn [seed] (hidden (hidden-tree 4 50 True seed)))
+              "forest, 4 variables" forest "forest, 13 variables" wide-forest
               "LunarLander pilot" lander "tariff" pricing}
       GOALS [0.99 0.999])
 
@@ -138,29 +140,24 @@
 
 
 (defn #^ BlackBox circle [#^ int _seed]
-  (BlackBox (hy.I.qo.space {"x" #(-1.0 1.0) "y" #(-1.0 1.0)}) (fn [codes] (< (.sum (* codes codes) 1) 0.6))))
+  (BlackBox (space {"x" #(-1.0 1.0) "y" #(-1.0 1.0)}) (fn [codes] (< (.sum (* codes codes) 1) 0.6))))
 
 
 (defn #^ None main []
-  (setv given (options __doc__ :parts ["trees" "targets" "others" "coverage"] :seeds 5 :runs 200 :budgets [1000 5000]
-                       :most-uniform 500_000 :most-committee 60_000)
-        headers ["Black box" "Budget" "Uniform + CART" "qo" "Queries made" "ms a query"])
+  (setv given (options __doc__ :parts ["trees" "others" "coverage"] :seeds 5 :runs 200 :budgets [1000 5000]
+                       :rows [1 2 3 4] :most-uniform 500_000 :most-committee 60_000))
   (when (in "trees" given.parts)
     (print-table "Queries for 99% / 99.9% agreement"
                  ["Variables, leaves" "Uniform + CART" "Committee + CART" "qo" "Target" ""]
-                 (gfor case TREES (tree-row case given))))
-  (when (in "targets" given.parts)
-    (print-table "Per cent wrong, with the target for 99% as the budget" headers
-                 (gfor [width size even budget _] TREES
-                       (budget-row f"{width}, {size}, {(if even "even" "skewed")}"
-                                   (fn [seed] (hidden (hidden-tree width size even seed))) budget given))))  ; noqa: B023
+                 (gfor row given.rows (tree-row (get TREES (- row 1)) given))))
   (when (in "others" given.parts)
-    (print-table "Per cent wrong on other black boxes" headers
+    (print-table "Per cent wrong within a budget"
+                 ["Black box" "Budget" "Uniform + CART" "qo" "Queries made" "ms a query"]
                  (gfor [name make] (.items OTHERS) budget given.budgets (budget-row name make budget given))))
   (when (in "coverage" given.parts)
     (print-table "Coverage of the 95% interval" ["Stopping" "Runs" "Per cent covered" "Target" ""]
-                 [(coverage-row "tree, budget 300" (fn [seed] (hidden (hidden-tree 4 50 True seed))) given :budget 300)
-                  (coverage-row "circle, precision 0.9" circle given :precision 0.9)])))
+                 [(coverage-row "tree, budget 200" (fn [seed] (hidden (hidden-tree 4 20 True seed))) given :budget 200)
+                  (coverage-row "circle, precision 0.8" circle given :precision 0.8)])))
 
 
 (when (= __name__ "__main__")
