@@ -230,3 +230,8 @@
   (setv model (probe (fn [s] (> (get s "x") 0.437)) PLANE :design "chop" :resolution 0.1
                      :situations [{"x" 0.42 "y" 0.5} {"x" 0.44 "y" 0.5}]))
   (assert model.report.monotonic))
+
+
+(defn test-one-threshold-takes-few-queries []
+  (setv model (probe (fn [s] (> (get s "x") 40)) {"x" (range 1000)} :budget 60))
+  (assert (= (lfor x [40 41] (model {"x" x})) [False True])))

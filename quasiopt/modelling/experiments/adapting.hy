@@ -106,6 +106,9 @@
     (when self.calm
       (setv inside (Survey hypothesis cells laboratory (.permutation rng hypothesis.codes) rng))
       (return (.best-of self [(.hollows inside) #* (gfor _ (range CALM-CORNERS) (.corners inside 0))] self.room)))
+    ;; A lone bisection must not wait while full batches use up a small budget.
+    (when (and (<= self.hypothesis.size 4) (not argued))
+      (setv count (min count (max self.hypothesis.size (int (* GROWTH (len self.subject)))))))
     (setv codes (np.concatenate [(.best-of self [#* doubts (.hollows survey)
                                                        (.corners survey (float (np.mean self.surprises)))]
                                            (- count argued))

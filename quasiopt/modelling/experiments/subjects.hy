@@ -73,12 +73,18 @@
                        error)))))
 
 
+(defn #^ int worker-count [#^ (| int None) workers]
+  "Return how many workers are meant. Only a program that has loaded joblib can have configured it."
+  (when (or (= workers 1) (and (is workers None) (not-in "joblib" sys.modules)))
+    (return 1))
+  ;; Loading joblib fixes the interpreter of its helper processes.
+  (with [(worker-interpreter)]
+    (return (hy.I.joblib.effective-n-jobs workers))))
+
+
 (defn #^ Iterator outcomes [#^ Calling calling #^ list situations #^ dict failures]
   "Yield the outcome of each `attempt` as it ends. Once there are `failures`, no other starts."
-  ;; Only a program that has loaded joblib can have configured it.
-  (setv workers (if (or (= calling.workers 1) (and (is calling.workers None) (not-in "joblib" sys.modules)))
-                    1
-                    (hy.I.joblib.effective-n-jobs calling.workers))
+  (setv workers (worker-count calling.workers)
         size (max 1 (min calling.batch (ceil (/ (len situations) workers))))
         calls (gfor start (range 0 (len situations) size)
                     :if (not failures)
