@@ -4,6 +4,8 @@
         typing [Any]
         numpy :as np
         quasiopt.support.errors [QoError]
+        quasiopt.trees.spaces [Space]
+        quasiopt.tables.coding [empty-cells infer-space]
         quasiopt.tables.columns [Column Labels Table combinations]
         quasiopt.tables.reading [action-names as-names read-table])
 
@@ -35,7 +37,12 @@
     (when (in title log)
       (raise (QoError f"The table already has a column {title !r}. Rename it."))))
   ;; The new columns go first, so that the last column is still the action.
-  (Table (| added log.columns) log.source log.notes))
+  (setv longer (Table (| added log.columns) log.source log.notes))
+  (when log.space
+    (setv longer.space (Space [#* log.space #* (infer-space longer (lfor [title column] (.items added)
+                                                                         :if (not (.all (empty-cells column)))
+                                                                         title))])))
+  longer)
 
 
 (defclass Past []

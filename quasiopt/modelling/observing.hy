@@ -45,7 +45,8 @@
     (region-where self._model.space self._model.root (fn [one] (.note one "unseen"))))
 
   (defn #^ list describe [self]
-    [(+ f"Observed {self.rows :,} rows: {self.leaves :,} {(if (= self.leaves 1) "leaf" "leaves")}. "
+    [(+ f"Observed {self.rows :,} {(if (= self.rows 1) "row" "rows")}: "
+        f"{self.leaves :,} {(if (= self.leaves 1) "leaf" "leaves")}. "
         (cond
           self.allowed "The tree takes a permitted action in every listed state, and says nothing sure of others."
           (not self.pruned) "The tree repeats every row."
@@ -86,7 +87,8 @@
   (when (= log.size 0)
     (raise (QoError f"{(or log.source "The table")} has no rows.")))
   (setv acted (action-names log action)
-        [domain left-out] (log-space log space variables [#* acted #* (if (isinstance weights str) [weights] [])])
+        [domain left-out] (log-space log (if (and (is space None) (is variables None)) log.space space) variables
+                                     [#* acted #* (if (isinstance weights str) [weights] [])])
         heavy (row-weights log weights)
         kept (if (or (is heavy None) (.all heavy)) (slice None) (> heavy 0))
         codes (get (encode log domain) kept)

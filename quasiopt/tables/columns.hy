@@ -127,13 +127,15 @@
 (defclass Table [Mapping]
   "A mapping from column name to array. A name matches in any case and spacing. Make one with `read-table`.
 
-  `size` is the number of rows. `notes` tell what reading set aside. `separator` is that of its file."
+  `size` is the number of rows. `notes` tell what reading set aside. `separator` is that of its file.
+  `space` is that of its variables, where whatever made the table knows it."
 
   (defn #^ None __init__ [self #^ (get dict #(str Column)) columns #^ str [source ""] #^ Iterable [notes #()]
                           #^ str [separator ""]]
     (setv self.columns columns
           self.source source
           self.separator separator
+          #^ Any self.space None
           self.notes (tuple notes)
           self.size (max (map len (.values columns)) :default 0))
     (for [[name column] (.items columns)]

@@ -16,7 +16,7 @@
         quasiopt.trees.tallies [tally]
         quasiopt.trees.walks [postorder])
 
-(setv TEST (np.dtype [#("point" np.float64) #("column" np.uint32) #("low" np.uint32)] :align True)
+(setv TEST (np.dtype [#("point" np.float64) #("column" np.uint32) #("low" np.uint32) #("sign" np.float64)] :align True)
       ;; The kernel walks this many rows together.
       LANES 256
       STEPS 6
@@ -41,10 +41,14 @@
           tests []
           ends [])
     (defn #^ tuple test [#^ int column #^ list points #^ list children]
+      (when (and (= (len points) 2) (= (get points 0) (- Inf)) (is (get children 0) (get children 2)))
+        ;; NaN fails every test. Where the missing value goes high, one test of -x does the work of two.
+        (.extend slots (cut children 2))
+        (return #((np.nextafter (- (float (get points 1))) (- Inf)) column (- (len slots) 2) -1.0)))
       (setv half (// (len points) 2))
       (.extend slots [#(column (cut points half) (cut children (+ half 1)))
                       #(column (cut points (+ half 1) None) (cut children (+ half 1) None))])
-      #((get points half) column (- (len slots) 2)))
+      #((get points half) column (- (len slots) 2) 1.0))
     (for [[i given] (enumerate slots)]
       (setv #^ Any slot given
             owner None)
@@ -55,7 +59,7 @@
                   slot #((get space.positions slot.variable) #* (steps slot)))))
       (.append ends (if (isinstance slot Leaf) (get places slot) -1))
       (.append tests (cond
-                       (isinstance slot Leaf) #(Inf 0 i)
+                       (isinstance slot Leaf) #(Inf 0 i 1.0)
                        (isinstance slot Node) (get placed slot)
                        True (test #* slot)))
       (when (is-not owner None)
@@ -90,7 +94,8 @@
           rows (np.arange (len codes)))
     (while (len rows)
       (setv tests (get self.tests (get at rows))
-            after (+ (get tests "low") (> (get codes #(rows (get tests "column"))) (get tests "point")))
+            cells (get codes #(rows (get tests "column")))
+            after (+ (get tests "low") (> (* (get tests "sign") cells) (get tests "point")))
             (get at rows) after
             rows (get rows (< (get self.ends after) 0))))
     (get self.ends at)))
@@ -128,7 +133,8 @@
       (for [_ (range STEPS)
             i (range moving)]
         (setv test (get tests (get at i))
-              (get at i) (+ test.low (np.uint32 (> (get block (+ (* stride (get lanes i)) test.column)) test.point)))))
+              cell (get block (+ (* stride (get lanes i)) test.column))
+              (get at i) (+ test.low (np.uint32 (> (* test.sign cell) test.point)))))
       (for [i (range moving)]
         (setv (get inner i) (!= (. tests [(get at i)] low) (get at i))))
       (setv kept (np.uint64 0))

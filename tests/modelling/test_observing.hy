@@ -9,9 +9,11 @@
         quasiopt.modelling.observing [observe]
         quasiopt.support.errors [QoError]
         quasiopt.tables.deciding [decide-many]
+        quasiopt.tables.reading [read-table]
         quasiopt.trees.actions [shares]
         quasiopt.trees.deciding [leaf-at]
         quasiopt.trees.reading [read-strategy]
+        quasiopt.trees.spaces [space]
         quasiopt.trees.strategies [leaf-count]
         quasiopt.trees.walks [pathways]
         tests.brute [all-situations random-strategy slow-decide])
@@ -165,3 +167,10 @@
         model (observe (with-history {"theirs" theirs "ours" ["c" #* (cut theirs -1)]} "theirs" :running False)))
   (assert (= (get model.root 1) "last theirs"))
   (assert (= (leaf-count model) 2)))
+
+
+(defn test-a-table-that-knows-its-space-has-no-other-variables []
+  (setv log (read-table {"x" [0 1 0 1] "result" [5 6 7 8] "action" ["a" "b" "a" "b"]})
+        log.space (space {"x" (range 2)}))
+  (assert (= (. (observe log) space) log.space))
+  (assert (= (. (observe (with-history log :running False)) space names) #("x" "last action"))))

@@ -11,6 +11,7 @@
         quasiopt.tables.deciding [decide-many]
         quasiopt.tables.reading [read-table]
         quasiopt.trees.reading [read-strategy]
+        quasiopt.trees.routing :as routing
         quasiopt.trees.spaces [optional rank space unbounded])
 
 (setv COLUMNS {"n" [3 None 5 4] "x" [0.5 1.5 None 1.0] "mood" ["wild" "calm" None "calm"] "ok" [True False True True]}
@@ -73,3 +74,19 @@
   test-a-bad-table-is-refused [source cause]
   (with [(pytest.raises QoError :match cause)]
     (decide-many TIMID source)))
+
+
+(defn [(pytest.mark.parametrize "seed" (range 8))] test-large-batches-agree-and-are-checked [monkeypatch seed]
+  (for [[name value] [#("ROWS_WORTH_COMPILING" 0) #("ROWS_IN_CACHE" 300) #("ROWS_WORTH_A_THREAD" 300)]]
+    (monkeypatch.setattr routing name value))
+  (setv rng (Random seed)
+        strategy (random-strategy rng (space {"x" (optional #(0.0 3.0)) "n" (range 5)}) :depth 8)
+        situations (.choices rng (all-situations strategy.space) :k 1000)
+        rows (np.array (lfor situation situations (list (.values situation))) float))
+  (assert (= (.tolist (decide-many strategy rows)) (lfor situation situations (slow-decide strategy situation))))
+  (for [[column value] [#(0 3.5) #(0 (- Inf)) #(1 NaN) #(1 2.5) #(1 -1)]]
+    (setv spoilt (.copy rows)
+          row (.randrange rng 1000)
+          (get spoilt #(row column)) value)
+    (with [(pytest.raises QoError :match f"index {row}\\)")]
+      (decide-many strategy spoilt))))
