@@ -10,7 +10,7 @@
         quasiopt.support.files [PathLike]
         quasiopt.tables.columns [Table relabelled]
         quasiopt.tables.reading [row-table table-of]
-        quasiopt.tables.sheets [Sheet spelt-column twin-notes])
+        quasiopt.tables.sheets [DecimalCommas Sheet spelt-column twin-notes])
 
 (setv WORKBOOKS #(".xlsx" ".xlsm" ".xlsb" ".xls" ".ods")
       ;; With no extension to fetch or load, DuckDB has no way to the network.
@@ -85,9 +85,12 @@
                                             f"from sniff_csv($file, {dialect}"
                                             (if layout.separator ", delim=$separator)" ")"))
                                       (| given (if layout.separator {"separator" layout.separator} {})))))
-  (.execute db f"create table cells as from read_csv($file, {dialect}, auto_detect=false, delim=$separator, columns=$columns)"
+  (.execute db f"create or replace table cells as from read_csv($file, {dialect}, auto_detect=false, delim=$separator, columns=$columns)"
             (| given {"separator" separator "columns" (dfor i (range width) f"c{i}" "varchar")}))
-  (.table (Sheet db width source separator layout)))
+  (try
+    (.table (Sheet db width source separator layout))
+    (except [DecimalCommas]
+      (read-separated db file source (._replace layout :separator ";")))))
 
 
 (defn #^ Table read-workbook [#^ Any db #^ Path file #^ str source #^ Layout layout]
@@ -98,7 +101,8 @@
       (when (and layout.sheet (not-in layout.sheet book.sheet-names))
         (raise (QoError f"{source} has no sheet {layout.sheet !r}. {(suggestion layout.sheet book.sheet-names)}")))
       (setv names (if layout.sheet [layout.sheet] book.sheet-names)
-            [name rows] (max (gfor name names #(name (.to-python (.get-sheet-by-name book name :load-merged-cells False))))
+            [name rows] (max (gfor name names #(name (.to-python (.get-sheet-by-name book name :load-merged-cells False)
+                                                                  :preserve-errors True)))
                              :key (fn [sheet] (sum (map len (get sheet 1)))))))
     (except [error CalamineError]
       (raise (QoError f"Cannot read {source} as a workbook: {error}") :from None)))
@@ -111,7 +115,10 @@
 
 (defn #^ str workbook-text [#^ Any cell]
   "Return `cell` as a CSV file would hold it. A workbook keeps whole numbers as floats."
-  (str (if (and (isinstance cell float) (.is-integer cell) (< (abs cell) 1e15)) (int cell) cell)))
+  (str (if (and (isinstance cell float) (.is-integer cell) (< (abs cell) 1e15))
+           (int cell)
+           ;; An error cell has its text, such as #DIV/0!, as its value.
+           (getattr cell "value" cell))))
 
 
 (defn #^ Table read-parquet [#^ Any db #^ Path file #^ str source #^ Layout _layout]
