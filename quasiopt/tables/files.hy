@@ -10,7 +10,7 @@
         quasiopt.support.files [PathLike]
         quasiopt.tables.columns [Table relabelled]
         quasiopt.tables.reading [row-table table-of]
-        quasiopt.tables.sheets [DecimalCommas Sheet spelt-column twin-notes])
+        quasiopt.tables.sheets [Sheet spelt-column twin-notes])
 
 (setv WORKBOOKS #(".xlsx" ".xlsm" ".xlsb" ".xls" ".ods")
       ;; With no extension to fetch or load, DuckDB has no way to the network.
@@ -85,12 +85,9 @@
                                             f"from sniff_csv($file, {dialect}"
                                             (if layout.separator ", delim=$separator)" ")"))
                                       (| given (if layout.separator {"separator" layout.separator} {})))))
-  (.execute db f"create or replace table cells as from read_csv($file, {dialect}, auto_detect=false, delim=$separator, columns=$columns)"
+  (.execute db f"create table cells as from read_csv($file, {dialect}, auto_detect=false, delim=$separator, columns=$columns)"
             (| given {"separator" separator "columns" (dfor i (range width) f"c{i}" "varchar")}))
-  (try
-    (.table (Sheet db width source separator layout))
-    (except [DecimalCommas]
-      (read-separated db file source (._replace layout :separator ";")))))
+  (.table (Sheet db width source separator layout)))
 
 
 (defn #^ Table read-workbook [#^ Any db #^ Path file #^ str source #^ Layout layout]

@@ -12,10 +12,6 @@
       OTHER-SEPARATOR "If the separator was mistaken, name it, as in (read-table path :separator \";\").")
 
 
-(defclass DecimalCommas [Exception]
-  "The header has semicolons and no comma, so the commas in every row below it are decimal.")
-
-
 (defclass Sheet []
   "The text in the table `cells` of the database `db`. Its columns are c0, c1..., with NULL past a row's end."
 
@@ -62,10 +58,7 @@
 
   (defn #^ None check-header [self #^ (get list str) header]
     "Refuse a `header` that is a row of data, or was not divided as its writer meant."
-    (when (and (= self.separator ",") (not self.layout.separator)
-               (any (gfor name header (and (in ";" name) (not (.startswith name "("))))))
-      (when (not (any (cut header 1 None)))
-        (raise (DecimalCommas)))
+    (when (and (= self.separator ",") (not self.layout.separator) (any (gfor name header (and (in ";" name) (not (.startswith name "("))))))
       (raise (QoError (+ f"{self.source} could be divided at its commas or at its semicolons. "
                          "Name the separator, as in (read-table path :separator \";\")."))))
     (setv numerals (lfor name header :if (is-not (number name) None) name))

@@ -103,16 +103,10 @@
           #("a,b\n1.5,x\n#DIV/0!,y\n2.5,z\n" "row 2: column 'a' holds numbers, but this cell is '#DIV/0!'")
           #("a,b\n\"1,234\",x\n" "could be 1234 or 1.234")
           #("a;b;c\n1.234;2,5;x\n" "could be 1234 or 1.234")
-          #("a,b;c\n1,5;2,5\n3,5;4,5\n" "at its commas or at its semicolons")])]
+          #("a;b\n1,5;2,5\n3,5;4,5\n" "at its commas or at its semicolons")])]
   test-refusals [tmp-path text cause]
   (with [(pytest.raises QoError :match cause)]
     (infer-space (saved tmp-path text))))
-
-
-(defn test-a-decimal-comma-in-every-cell [tmp-path]
-  (for [title ["" "Friday\n\n"]]
-    (assert (= (.rows (read-table (saved tmp-path f"{title}a;b\n1,5;2,5\n3,5;4,25\n")))
-               [{"a" 1.5 "b" 2.5} {"a" 3.5 "b" 4.25}]))))
 
 
 (defn test-an-error-cell-in-a-workbook-is-named [tmp-path]
