@@ -48,6 +48,8 @@
   .py is a module that defines `decide(situation)`, .sql a CASE expression, .csv and .tsv a
   decision table, .json data, .dot a Graphviz graph, .tex formulas, .svg and .png a picture,
   and .html a report. With a `format` and no `path`, return the text instead."
+  (when (isinstance path Strategy)
+    (raise (QoError "The strategy comes first and then the file, as in (export-strategy s \"rules.py\").")))
   (checked-strategy strategy)
   (when (not (or path format))
     (raise (QoError "Give a file to write, such as \"rules.py\", or a :format for the text.")))

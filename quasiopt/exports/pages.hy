@@ -15,7 +15,7 @@
         quasiopt.merging.comparing [Located]
         quasiopt.merging.merge-reports [MergeReport]
         quasiopt.merging.rule-trials [RuleComparison]
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError glimpse]
         quasiopt.support.files [PathLike write-text]
         quasiopt.support.reports [Grid Report block-html blocks inert numeric?]
         quasiopt.trees.actions [likeliest tagged]
@@ -133,7 +133,7 @@ pre { font-size: 13px; background: #f5f7fa; padding: .75rem; overflow-x: auto }
     (| (list) (tuple)) #("" (.join "\n" (gfor item part (get (section item) 1))))
     _ (if (hasattr part "free_symbols")
           #("" (account (region part)))
-          (raise (QoError f"A report holds strategies, results, pictures, formulas and text, not {part !r :.80}.")))))
+          (raise (QoError f"A report holds strategies, results, pictures, formulas and text, not {(glimpse part)}.")))))
 
 
 (defn #^ str report-text [#^ Any parts #^ str title]
@@ -160,4 +160,6 @@ pre { font-size: 13px; background: #f5f7fa; padding: .75rem; overflow-x: auto }
 
   `parts` is a list, or a dict by heading, of strategies, results, pictures, formulas and sentences.
   A strategy comes with how it was made, its pictures and its formulas."
+  (when (not (isinstance path #(str hy.I.os.PathLike)))
+    (raise (QoError "The parts come first and then the file, as in (write-report [a b] \"report.html\").")))
   (write-text path (report-text parts title)))

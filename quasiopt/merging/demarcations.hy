@@ -36,10 +36,9 @@
 
 
 (defn #^ list term-points [#^ Any term #^ float low #^ float high]
-  "Return the points of `term`, which must rise from `low` to `high`. Those of a (group ...) all stand."
-  (setv #^ list points (lfor item (body term "points")
-                     point (if (real? item) [item] (body item "group"))
-                     point))
+  "Return the points of `term`, which must rise from `low` to `high`. A (group ...) counts as its middle one."
+  (setv #^ list groups (lfor item (body term "points") (if (real? item) #(item) (body item "group")))
+        points (lfor group groups point group point))
   (for [point points]
     (cond
       (or (not (real? point)) (!= point point))
@@ -48,7 +47,7 @@
         (raise (QoError f"the point {point} is outside the range {low} to {high}."))))
   (for [[a b] (pairwise points) :if (> a b)]
     (raise (QoError f"the points {a} and {b} are out of order.")))
-  points)
+  (lfor group groups :if group (get group (// (- (len group) 1) 2))))
 
 
 (defn #^ (get list Span) point-spans [#^ Variable variable #^ (get Sequence float) points #^ Span missing]

@@ -19,13 +19,13 @@
 
   (defn #^ None __init__ [self #^ (get Sequence Strategy) inputs #^ (| Callable None) critic #^ Any situations
                           #^ int samples #^ Any seed]
-    (when (not (and (isinstance samples int) (> samples 0)))
+    (when (not (and (isinstance samples #(int np.integer)) (> samples 0)))
       (raise (QoError f"The number of samples must be a whole number above 0, not {samples !r}.")))
     (setv self.inputs inputs
           self.population (Population (. inputs [0] space) situations)
           self.real (is-not situations None)
           self.critic (if (is critic None) None (Critic critic))
-          self.samples samples
+          self.samples (int samples)
           self.seed seed
           #^ dict self.scores {}
           #^ dict self.known {}))

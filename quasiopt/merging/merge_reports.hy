@@ -11,7 +11,7 @@
         quasiopt.merging.losses [quality-lost]
         quasiopt.merging.merges [Junction Merge levelled-complexity]
         quasiopt.merging.places [branch-text pathway-text taking]
-        quasiopt.productions.explaining [Occasion]
+        quasiopt.productions.explaining [Occasion nearest]
         quasiopt.productions.terms [number?]
         quasiopt.support.errors [QoError]
         quasiopt.support.reports [Grid Report plain-data]
@@ -61,7 +61,7 @@
   (defn [property] #^ Any rules [self] self._merge.rules)
   (defn [property] #^ Strategy crude [self] self._baseline.merge.crude)
   (defn [cached-property] #^ int leaves [self] (leaf-count self._merged))
-  
+
   (defn [cached-property] #^ float complexity [self]
     (if self._pruning (level-complexity self._merged) (levelled-complexity self._grown)))
 
@@ -115,8 +115,9 @@
       (when (and variable (> (len pathway) (get space.positions variable)))
         (break))
       (when (and junction.rewriting (in variable [None axis]))
-        (yield (Occasion f"{axis.name} {(pathway-text space pathway)}" junction.rewriting focus
-                         (provenance junction focus)))))
+        (setv meant (nearest junction.rewriting focus))
+        (yield (Occasion f"{axis.name} {(pathway-text space pathway)}" junction.rewriting meant
+                         (provenance junction meant)))))
     (when (and self._pruning (not variable))
       (yield :from (.rewritings self._pruning situation))))
 
@@ -137,13 +138,20 @@
                  "power" self.power "lost" self.lost "exact" self.exact "quality_lost" self.quality-lost}))
 
   (defn #^ tuple __reduce__ [self]
-    ;; Rules and critics are live functions, so a pickled Super Tree travels without its report.
-    #(no-report #())))
+    #(MergeSummary #((.as-data self) (.describe self))))
+
+  (defn #^ "MergeReport" __deepcopy__ [self #^ dict memo]
+    self))
 
 
-(defn #^ None no-report []
-  "Stand for a report that was left behind."
-  None)
+(defclass MergeSummary [Report]
+  "What a pickle keeps of a MergeReport: its `figures` and its `text`, but no rules, critic or situations."
+
+  (defn #^ None __init__ [self #^ dict figures #^ list text]
+    (.update (vars self) figures :_figures figures :_text text))
+
+  (defn #^ list describe [self] self._text)
+  (defn #^ dict as-data [self] self._figures))
 
 
 (defn #^ tuple asked [#^ Sequence where]

@@ -50,6 +50,8 @@
           self.space (. evidence inputs [0] space)
           self.names (tuple (gfor one evidence.inputs one.name))
           self.roots (lfor one evidence.inputs (trim one.tree self.space :reduce False))
+          ;; Rules that all need groups could do nothing with bare points.
+          self.grouped (= #{True} (sfor rule (.on rules "merge") :if (!= rule.head "groups") (in "group" rule.parts)))
           #^ dict self.mixes {})
     (.restart self))
 
@@ -106,8 +108,10 @@
       term)
     (when (not meeting.holders)
       (return #(None (point-spans meeting.axis [] meeting.missing))))
-    (setv done (rewrite self.rules "merge" #("points" #* (sorted meeting.holders)) meeting :check check)
-          points (if done.firings (term-points done.term meeting.low meeting.high) (cut done.term 1 None)))
+    (setv offered (sorted meeting.holders)
+          term #("points" #* (if self.grouped (gfor point offered #("group" point)) offered))
+          done (rewrite self.rules "merge" term meeting :check check)
+          points (if done.firings (term-points done.term meeting.low meeting.high) offered))
     #(done (point-spans meeting.axis points meeting.missing)))
 
   (defn #^ tuple group [self #^ Meeting meeting]

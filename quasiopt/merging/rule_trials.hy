@@ -9,9 +9,9 @@
         quasiopt.merging.evidence [Evidence]
         quasiopt.merging.merges [Merge]
         quasiopt.merging.super-trees [SAMPLES merged]
-        quasiopt.productions.loading [as-rules load-rules shipped-rules]
+        quasiopt.productions.loading [as-rules load-rules several? shipped-rules]
         quasiopt.productions.rules [RuleSet]
-        quasiopt.support.errors [LimitError QoError suggestion]
+        quasiopt.support.errors [LimitError QoError glimpse suggestion]
         quasiopt.support.progress [task]
         quasiopt.support.reports [Grid Report]
         quasiopt.trees.strategies [Strategy]
@@ -34,7 +34,8 @@
 
 (defn #^ str label [#^ str rules #^ Mapping parameters]
   "Return the name of a rule set with its `parameters`."
-  (.join " " [rules #* (gfor [name value] (.items parameters) f":{name} {value}")]))
+  (.join " " [rules #* (gfor [name value] (.items parameters)
+                           f":{name} {(if (isinstance value float) (float f"{value :.12g}") value)}")]))
 
 
 (defclass [(dataclass :frozen True :repr False)] RuleComparison [Report]
@@ -70,7 +71,7 @@
       (lfor rules (map as-rules (shipped-rules))
             :if (and (.on rules "merge") (or (knows-quality? evidence) (not (.uses? rules "merge" "quality-change"))))
             #(rules.name rules))
-    True (lfor rules (map as-rules (if (isinstance rule-sets #(list tuple)) rule-sets [rule-sets]))
+    True (lfor rules (map as-rules (if (several? rule-sets) rule-sets [rule-sets]))
                #(rules.name rules))))
 
 
@@ -85,7 +86,7 @@
   (when (not (and (isinstance sweep Mapping)
                   (all (gfor values (.values sweep) (and (hasattr values "__len__") (len values)
                                                          (not (isinstance values str)))))))
-    (raise (QoError f"A sweep is a dict of lists, such as {{\"fuzz\" [0.1 0.2 0.3]}}, not {sweep !r :.80}.")))
+    (raise (QoError f"A sweep is a dict of lists, such as {{\"fuzz\" [0.1 0.2 0.3]}}, not {(glimpse sweep)}.")))
   (setv known (dfor [_ rules] sets name rules.parameters (hy.mangle name) name)
         #^ dict choices {})
   (for [[given values] (.items sweep)]

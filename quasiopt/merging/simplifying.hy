@@ -76,7 +76,7 @@
          _ (uncollected)]
     (setv [source dropped] (stripped (if max-leaves strategy.root strategy.tree) (note-names notes))
           before (pathway-count source)
-          tree (if max-leaves (small-tree source strategy max-leaves) source)
+          tree (if max-leaves (small-tree source strategy (int max-leaves)) source)
           exact (when tree
                   (if optimal
                       (minimise space tree narrow (or seconds USUAL-SECONDS))

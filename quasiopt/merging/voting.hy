@@ -5,7 +5,7 @@
         functools [partial]
         typing [Any]
         numpy :as np
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError glimpse]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Report]
         quasiopt.trees.actions [UNDEFINED as-action]
@@ -57,7 +57,7 @@
     (try
       (if (in UNDEFINED actions) UNDEFINED (as-action (self.function (list actions))))
       (except [error Exception]
-        (raise (QoError f"The function failed on the list of actions {actions !r :.200}: {error}") :from error))))
+        (raise (QoError f"The function failed on the list of actions {(glimpse actions)}: {error}") :from error))))
 
   (defn #^ (get tuple #(Any np.ndarray)) outcomes [self #^ np.ndarray states]
     #((lfor row states (.result self (lfor code (.tolist row) (get self.actions code)))) (np.arange (len states)))))
@@ -69,7 +69,7 @@
   (combine max ss) takes the greatest. `function` is called only on lists that some situation
   gives. Where a strategy has no action, nor has the result."
   (when (or (not (callable function)) (isinstance function Strategy))
-    (raise (QoError f"combine takes a function first and then the strategies, as in (combine max ss), not {function !r :.60}.")))
+    (raise (QoError f"combine takes a function first and then the strategies, as in (combine max ss), not {(glimpse function)}.")))
   (setv inputs (unify strategies)
         space (. inputs [0] space)
         tree (merged space (lfor one inputs one.tree) (partial Calls function)

@@ -9,7 +9,7 @@
         quasiopt.modelling.fitted.forms [Feature Model tree-node]
         quasiopt.modelling.fitted.sources [read-model]
         quasiopt.support.collector [uncollected]
-        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.support.reports [Report]
         quasiopt.trees.actions [as-action]
         quasiopt.trees.combiners [Combiner addends combine combiner outcomes]
@@ -107,6 +107,8 @@
 (defn #^ Space model-space [#^ Model model #^ (get list Feature) features #^ (| Mapping Space None) declared
                             #^ bool missing]
   "Return the space of `model`: as `declared`, and otherwise as wide as the model itself allows."
+  (when (not (isinstance declared #(Space Mapping (type None))))
+    (raise (QoError f":space is a space, or a dict such as {{\"age\" (range 18 100)}}, not {(glimpse declared)}.")))
   (setv specs (if (isinstance declared Space) declared.by-name (or declared {}))
         #^ list points (lfor _ features []))
   (check-known specs (lfor one features one.name))

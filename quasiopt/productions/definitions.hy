@@ -67,21 +67,27 @@
   (if (compound? form) (models.Tuple (map term-code form)) (literal form)))
 
 
+(defn #^ (| str None) head-of [#^ Any pattern]
+  "Return the text that a term must start with to match `pattern`, if there is one."
+  (when (and (compound? pattern) pattern (not (element (get pattern 0)))
+             (isinstance (setx head (as-term (get pattern 0))) str))
+    head))
+
+
 (defn #^ Any rule-code [#^ Symbol name #^ Sequence forms #^ str file]
   "Return code that makes the Rule."
   (setv [clauses alone] (parsed forms)
         [stage doc pattern] (heading clauses alone "pattern")
         templates (given clauses "=>")
-        guards (lfor clause clauses :if (in (get clause 0) [:when :setv]) clause)
-        head (when (and (compound? pattern) pattern (not (element (get pattern 0))))
-               (as-term (get pattern 0))))
+        guards (lfor clause clauses :if (in (get clause 0) [:when :setv]) clause))
   (when (!= (len templates) 1)
     (raise (QoError "it needs one => with the term to make after it.")))
   `(hy.I.quasiopt/productions/rules.Rule
      ~(str name) ~stage ~doc ~file ~name.start-line
      ~(compile-rule pattern guards (get templates 0))
      (float ~(get [0 #* (given clauses "priority")] -1))
-     ~(when (isinstance head str) head)
+     ~(head-of pattern)
+     ~(tuple (gfor part (if (compound? pattern) pattern []) :if (head-of part) (head-of part)))
      ~(if (window? pattern guards (get templates 0)) (- (len pattern) 3) 0)
      #(~@(gfor example (given clauses "example") (example-code example file)))))
 

@@ -3,10 +3,11 @@
 (import collections.abc [Callable Iterable Iterator]
         dataclasses [dataclass]
         itertools [islice]
+        math [isclose]
         typing [Any NamedTuple]
         quasiopt.productions.rewriting [Firing Rewriting]
         quasiopt.productions.rules [Rule]
-        quasiopt.productions.terms [bindings-text items-of term-text]
+        quasiopt.productions.terms [bindings-text items-of number? term-text]
         quasiopt.support.errors [QoError]
         quasiopt.support.reports [Report cell-text])
 
@@ -28,9 +29,27 @@
   (setv report (getattr result "report" result))
   (cond
     (isinstance result Rewriting) (iter [(Occasion f"the {result.stage} stage" result #* (cut where 1))])
-    (hasattr report "rewritings") (gfor one (.rewritings report #* where) (Occasion #* one))
+    (hasattr report "rewritings") (gfor one (.rewritings report #* (map as-asked where)) (Occasion #* one))
     True (raise (QoError (+ "No rules made this, or it was saved and loaded since, so it has no trace. "
                             "Ask about a result of super-tree, prune, quasi-optimize or assign-credit.")))))
+
+
+(defn #^ Any as-asked [#^ Any part]
+  "Return `part` of a question, with a row of a data frame as a dict and a number of numpy's as a plain one."
+  (cond
+    (hasattr part "to_dict") (.to-dict part)
+    (hasattr part "tolist") (.tolist part)
+    True part))
+
+
+(defn #^ Any nearest [#^ Rewriting done #^ Any focus]
+  "Return the number in `done` that `focus` is to six figures, as a model's 42.35000038 is typed 42.35."
+  (setv terms [done.start #* (gfor firing done.firings #(None firing.after))])
+  (min (gfor atom (if (number? focus) (atoms terms) [])
+             :if (and (isinstance atom float) (isclose atom focus :rel-tol 1e-6))
+             atom)
+       :key (fn [atom] (abs (- atom focus)))
+       :default focus))
 
 
 (defn #^ set atoms [#^ Any term]
@@ -100,7 +119,7 @@
   (defn #^ list describe [self]
     (if self.accounts
         [#* (map account-text (cut self.accounts SHOWN-PLACES)) (more-places self.accounts self.complete)]
-        ["No rule was offered that, and none made it."])))
+        ["No rule was offered that, and none made it. Leave the point out to see those that were."])))
 
 
 (defn #^ (| str None) more-places [#^ list places #^ bool complete]
@@ -200,6 +219,8 @@
   "Return the subpattern or guard at which `rule`, a name or a rule, failed in making `result`.
 
   `where` is as for `why`: (why-not merged \"chain-close-points\" {\"x1\" 80 \"x2\" 50} \"x3\")."
+  (when (isinstance result #(str Rule))
+    (raise (QoError "why-not takes the result first and then the rule, as in (why-not merged \"thin\").")))
   (setv failures (list (islice (gfor one (occasions result where)
                                      :if (= (. one.rewriting._rules (rule rule) stage) one.rewriting.stage)
                                      :if (or (is one.focus None) (in one.focus (atoms one.rewriting._states)))

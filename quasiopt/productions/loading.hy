@@ -15,7 +15,7 @@
         quasiopt.productions.rules [Definition Example Fact Rule RuleSet unbound]
         quasiopt.productions.stages [STAGES]
         quasiopt.productions.terms [number? term-text]
-        quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.errors [QoError glimpse suggestion]
         quasiopt.support.files [PathLike read-text shipped])
 
 ;; Hy's `require` and `defmacro` look up the module that they run in by its name.
@@ -33,6 +33,7 @@
   (setv path (.resolve (/ (or folder (Path)) (.expanduser (Path name)))))
   (cond
     (and (isinstance name str) (in name (shipped-rules))) (.resolve (/ (shipped "rules") f"{name}.hy"))
+    (= path.suffix ".qo") (raise (QoError f"{name} holds strategies, not rules. Read it with load-strategies."))
     (.is-file path) path
     (.is-file (Path f"{path}.hy")) (Path f"{path}.hy")
     True (raise (QoError f"There is no rule file {(str name) !r}. {(suggestion name (shipped-rules))}"))))
@@ -210,14 +211,19 @@
     rules))
 
 
+(defn #^ bool several? [#^ Any source]
+  "Tell whether `source` is a list of sources of rules, or anything else that yields them."
+  (and (isinstance source Iterable) (not (isinstance source #(str bytes Mapping)))))
+
+
 (defn #^ list as-parts [#^ Any source]
   "Return the parts of a recipe that `source` stands for."
   (match source
     (RuleSet) [source._recipe]
     (Definition) [source]
     (| (str) (os.PathLike)) [(rule-file source)]
-    (| (list) (tuple)) (lfor one source part (as-parts one) part)
-    _ (raise (QoError (+ f"Expected rules, not {source !r :.80}. Give a name such as \"findler-1979\", a path, "
+    _ :if (several? source) (lfor one source part (as-parts one) part)
+    _ (raise (QoError (+ f"Expected rules, not {(glimpse source)}. Give a name such as \"findler-1979\", a path, "
                          "a rule set, a rule, or a list of those.")))))
 
 

@@ -64,10 +64,11 @@
 (defclass [(dataclass :frozen True :repr False :eq False)] Rule [Definition]
   "A production. Make one with `defrule`.
 
-  `head` is what a term must start with, if the pattern says. `reach` is the number of
-  patterns in the rule's window, or 0 if it rewrites the whole term."
+  `head` is what a term must start with, if the pattern says, and `parts` the same for its items.
+  `reach` is the number of patterns in the rule's window, or 0 if it rewrites the whole term."
   #^ float priority
   #^ (| str None) head
+  #^ (get tuple #(str ...)) parts
   #^ int reach
   #^ (get tuple #(Example ...)) examples
 
@@ -111,7 +112,8 @@
               (if (.startswith name "?")
                   ". A variable must first appear in the pattern, or after :setv."
                   (+ f": it is no fact of the {definition.stage} stage, parameter or definition. "
-                     (suggestion name (sorted (map hy.unmangle known))))))))
+                     (suggestion name (sorted (map hy.unmangle known)))
+                     " To define it, use defparam or deffact, or extend-rules with a file that has it.")))))
 
 
 (defclass Plan [NamedTuple]
@@ -166,7 +168,8 @@
   (defn #^ Rule rule [self #^ Any name]
     "Return the rule called `name`."
     (setv rules (dfor rule self.rules rule.name rule)
-          key (if (isinstance name Rule) name.name (str name)))
+          key (if (isinstance name Rule) name.name (str name))
+          key (if (in key rules) key (.replace key "_" "-")))
     (when (not-in key rules)
       (raise (QoError f"{self.name} has no rule {key !r}. {(if rules (suggestion key rules) "It is empty.")}")))
     (get rules key))

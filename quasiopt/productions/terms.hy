@@ -4,7 +4,8 @@
         enum [Enum]
         itertools [islice]
         typing [Any]
-        hy.models :as models)
+        hy.models :as models
+        quasiopt.support.errors [glimpse])
 
 (setv CONSTANTS {"True" True "False" False "None" None}
       SHOWN-ITEMS 16
@@ -49,7 +50,7 @@
     (isinstance term str) (if (.isidentifier (.replace term "-" "_")) term (hy.repr term))
     (isinstance term models.Keyword) (str term)
     (isinstance term float) (hy.repr (float term))
-    (is items None) f"{(if (hasattr term "tolist") (.tolist term) term) !r :.80}"
+    (is items None) (glimpse (if (hasattr term "tolist") (.tolist term) term))
     (= depth 0) "(...)"
     True (+ "("
             (.join " " (gfor item (islice items SHOWN-ITEMS) (term-text item (- depth 1))))

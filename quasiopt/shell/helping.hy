@@ -32,12 +32,17 @@ last error arose. Tab completes, Ctrl-C stops the work in hand, and Ctrl-D leave
     True f":{name} {(hy.repr parameter.default)}"))
 
 
-(defn #^ str entry [#^ Any function]
-  "Return how to call `function` from Hy, and its docstring."
+(defn #^ str call-text [#^ Any function]
+  "Return how to call `function` from Hy."
   (setv parameters (gfor one (.values (. (inspect.signature function) parameters))
                          :if (!= one.name "_hy_compiler")
                          (parameter-text one)))
-  f"({(.join " " [(hy.unmangle function.__name__) #* parameters])})\n\n{(or (inspect.getdoc function) "")}")
+  f"({(.join " " [(hy.unmangle function.__name__) #* parameters])})")
+
+
+(defn #^ str entry [#^ Any function]
+  "Return how to call `function` from Hy, and its docstring."
+  f"{(call-text function)}\n\n{(or (inspect.getdoc function) "")}")
 
 
 (defclass Help []

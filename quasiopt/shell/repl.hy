@@ -9,7 +9,7 @@
         typing [Any]
         hy.completer [Completer]
         qo
-        quasiopt.shell.helping [Help]
+        quasiopt.shell.helping [Help call-text]
         quasiopt.shell.watching [watch-on-terminal]
         quasiopt.support.errors [QoError suggestion]
         quasiopt.support.reports [inert])
@@ -57,6 +57,8 @@
       (let [name (hy.unmangle error.name)
             advice (suggestion name names)]
         f"NameError: {name} is not defined. {(if (.startswith advice "Did") advice "(help) lists the main verbs.")}")
+    (TypeError) :if (in (setx called (get (.partition (str error) "() ") 0)) qo.__all__)
+      f"{text}\nCall it as {(call-text (getattr qo called))}."
     (SyntaxError) text
     _ f"{text}\n(traceback) shows where."))
 

@@ -12,7 +12,7 @@
         typing [Any]
         qo
         quasiopt.shell.arguments [RULE-OPTIONS]
-        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.support.files [read-text]
         quasiopt.tables.cells [meaning]
         quasiopt.tables.coding [encode infer-space]
@@ -86,7 +86,7 @@
   "Return the function or strategy that `word` names."
   (setv found (if (= (suffix-of word) ".qo") (qo.load-strategy #* (file-and-name word)) (defined word)))
   (when (not (callable found))
-    (raise (QoError f"{word} is {found !r :.60}, not a function.")))
+    (raise (QoError f"{word} is {(glimpse found)}, not a function.")))
   found)
 
 

@@ -9,7 +9,7 @@ the libraries of tree models use, so that they give the same answers. docs/model
         itertools [accumulate]
         typing [Any]
         numpy :as np
-        quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.errors [QoError glimpse suggestion]
         quasiopt.trees.actions [UNDEFINED action-order as-action likeliest tagged])
 
 (setv NAMES #("vote" "sum" "mean"))
@@ -85,7 +85,7 @@ the libraries of tree models use, so that they give the same answers. docs/model
       (= name "vote") (raise (QoError "The combiner vote takes no options."))
       (not-in key OPTIONS) (raise (QoError f"The combiner {name} has no option {key !r}. {(suggestion key OPTIONS)}"))
       (not ((get OPTIONS key 1) value))
-        (raise (QoError f"The option :{key} must be {(get OPTIONS key 2)}, not {value !r :.60}."))))
+        (raise (QoError f"The option :{key} must be {(get OPTIONS key 2)}, not {(glimpse value)}."))))
   (setv how (Combiner #(name (tuple (gfor [key [default #* _rest]] (.items OPTIONS)
                                           :if (!= (.get given key default) default)
                                           #(key (get given key))))))

@@ -166,6 +166,7 @@
 (defn test-misuse-names-the-cause []
   (setv model (.fit (tree.DecisionTreeRegressor :max-depth 2) X NUMBER))
   (for [[given options message] [#((linear-model.Ridge) {} "not a tree model")
+                                 #([] {} "one model at a time")
                                  #((ensemble.RandomForestClassifier) {} "not been fitted")
                                  #((xgb.XGBClassifier) {} "not been fitted")
                                  #((lgb.LGBMClassifier) {} "not been fitted")

@@ -66,6 +66,7 @@
   (assert (in "(load-rules sources ... :drop #() :name value ...)" (ask repl "(help load-ru\t)")))
   (assert (in "Define a production" (ask repl "(help \"defrule\")")))
   (assert (in "Did you mean 'super-tree'?" (ask repl "(super-tre [])")))
+  (assert (in "Call it as (rank " (ask repl "(rank :of 2)")))
   (assert (in "ZeroDivisionError" (ask repl "(/ 1 0)")))
   (assert (in "LexException" (ask repl "(]")))
   (ask repl "(* 111 3)")

@@ -11,7 +11,7 @@
         quasiopt.merging.merge-reports [MergeReport TableRow table-row]
         quasiopt.merging.places [taking]
         quasiopt.merging.rule-trials [RuleComparison Trial]
-        quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.errors [QoError glimpse suggestion]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.variables [Variable])
 
@@ -135,7 +135,7 @@
   `loss` is \"volume\", the share of situations that lose an input's action, or \"quality\"."
   (cond
     (not (isinstance comparison RuleComparison))
-      (raise (QoError f"Expected the result of compare-rules, not {comparison !r :.80}."))
+      (raise (QoError f"Expected the result of compare-rules, not {(glimpse comparison)}."))
     (not-in loss LOSSES) (raise (QoError f"There is no loss {loss !r}. {(suggestion loss LOSSES)}"))
     (and (= loss "quality") (is (. comparison trials [0] quality-lost) None))
       (raise (QoError "To chart the quality lost, give compare-rules a :critic.")))

@@ -4,7 +4,7 @@
         typing [Any]
         numpy :as np
         quasiopt.modelling.fitted.forms [Feature Model Tree float32-points set-bits]
-        quasiopt.support.errors [QoError])
+        quasiopt.support.errors [QoError glimpse])
 
 (setv #^ (get dict #(str dict)) LINKS
       {"IdentityLink" {} "LogLink" {"link" "exp"} "LogitLink" {"link" "logistic"}
@@ -51,7 +51,7 @@
 (defn #^ Model boosting [#^ Any model]
   "Read classic gradient boosting, where a score of exactly 0 gives the second class."
   (when (not (or (= model.init_ "zero") (in (getattr model.init_ "strategy" None) ["prior" "mean" "median" "quantile"])))
-    (raise (QoError f"This model starts from {model.init_ !r :.60}, which is not a tree. Fit it without `init`.")))
+    (raise (QoError f"This model starts from {(glimpse model.init_)}, which is not a tree. Fit it without `init`.")))
   (boosted model (features model)
            (lfor fitted model.estimators_.flat
                  (plain-tree fitted (* model.learning-rate (get fitted.tree_.value #(... 0)))))

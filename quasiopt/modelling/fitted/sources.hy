@@ -7,7 +7,8 @@
         quasiopt.modelling.fitted [lgbm scikit xgb]
         quasiopt.modelling.fitted.forms [Model]
         quasiopt.support.errors [QoError import-extra]
-        quasiopt.support.files [PathLike read-text])
+        quasiopt.support.files [PathLike read-text]
+        quasiopt.trees.strategies [Strategy])
 
 (setv #^ (get dict #(str dict)) READERS {"sklearn" scikit.READERS "xgboost" xgb.READERS "lightgbm" lgbm.READERS}
       PICKLE-SUFFIXES #(".pkl" ".pickle" ".joblib" ".sav")
@@ -26,14 +27,21 @@
                            found)
                      None))
   (when (is reader None)
-    (raise (QoError (+ f"A {kind} is not a tree model that qo can read. It reads scikit-learn's trees, forests and "
-                       "gradient boosting, XGBoost and LightGBM. "
-                       (if (hasattr model "steps")
-                           "Of a pipeline, give the last step, whose inputs are the transformed columns."
-                           "Model anything else with (probe f space).")))))
+    (raise (QoError f"A {kind} is not a tree model that qo can read. {(advice model)}")))
   (when (and (hasattr model "fit") (not (hasattr model "n_features_in_")))
     (raise (QoError f"This {kind} has not been fitted yet.")))
   (._replace (reader model) :name kind))
+
+
+(defn #^ str advice [#^ Any thing]
+  "Return what to do about a `thing` that is no tree model."
+  (cond
+    (isinstance thing Strategy) "It needs no importing: use it as it is."
+    (isinstance thing #(list tuple dict)) "Give one model at a time."
+    (isinstance thing type) "Give a fitted instance of the class."
+    (hasattr thing "steps") "Of a pipeline, give the last step, whose inputs are the transformed columns."
+    True (+ "It reads scikit-learn's trees, forests and gradient boosting, XGBoost and LightGBM. "
+            "Model anything else with (probe f space).")))
 
 
 (defn #^ Model read-file [#^ PathLike path]
