@@ -38,8 +38,8 @@ deviation 15. Regret is the mean gain lost. The peer is a multi-output CART, giv
           self.test (.random self.rng #(100_000 6))
           self.answers (decide-many self.truth self.test)))
 
-  (defn critic [self situation action]
-    (.gauss self.random (+ 50 (* GAIN (= action (self.truth situation)))) NOISE))
+  (defn critic [self situation action [noise NOISE]]
+    (.gauss self.random (+ 50 (* GAIN (= action (self.truth situation)))) noise))
 
   (defn table [self rows]
     (setv codes (.random self.rng #(rows 6)))
@@ -88,8 +88,36 @@ deviation 15. Regret is the mean gain lost. The peer is a multi-output CART, giv
     (yield ["CART" edge calls (len seeds) regret (.max (get runs.T 0)) seconds "" ""])))
 
 
+(defn unrelated [rng leaves [box (* #(#(0.0 1.0)) 6)]]
+  "Return a tree with this many `leaves`, each with any of four actions."
+  (when (= leaves 1)
+    (return (leaf (.randrange rng 4))))
+  (setv axis (.randrange rng 6)
+        [low high] (get box axis)
+        point (+ low (* (- high low) (.uniform rng 0.3 0.7))))
+  (binary-split (get SPACE axis) point
+                #* (gfor [ends count] [#(#(low point) (// leaves 2)) #(#(point high) (- leaves (// leaves 2)))]
+                         (unrelated rng count #(#* (cut box axis) ends #* (cut box (+ axis 1) None))))))
+
+
+(defn captured [seed noise]
+  "Return the gain on four unrelated trees, over that of their best action everywhere, and the seconds."
+  (setv problem (Problem seed 0.3)
+        inputs (lfor i (range 4) (Strategy f"s{i}" SPACE (unrelated problem.random 300)))
+        right (np.array (lfor one inputs (= (decide-many one problem.test) problem.answers)))
+        usual (.max (.mean right 1))
+        [result seconds] (timed (fn [] (quasi-optimize inputs :seed seed
+                                                       :critic (fn [situation action] (.critic problem situation action noise))))))
+  [(/ (- (np.mean (= (decide-many result problem.test) problem.answers)) usual) (- (.mean (.any right 0)) usual))
+   seconds])
+
+
 (when (= __name__ "__main__")
-  (setv given (options __doc__ :seeds 40 :edges [0.3 0.1] :calls [10_000 400_000]))
+  (setv given (options __doc__ :seeds 40 :edges [0.3 0.1] :calls [10_000 400_000] :large 3))
+  (print-table "Four unrelated trees of 300 leaves" ["noise" "seeds" "gain captured" "seconds"]
+               (gfor noise [0 NOISE] :if given.large
+                     [noise given.large
+                      #* (np.mean (lfor seed (range given.seed (+ given.seed given.large)) (captured seed noise)) 0)]))
   (print-table "The best of four strategies"
                ["tool" "edge" "calls" "seeds" "regret" "worst" "seconds" "interval held" "target"]
                (gfor calls given.calls

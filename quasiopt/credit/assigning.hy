@@ -8,14 +8,14 @@
         quasiopt.credit.credits [Credit]
         quasiopt.credit.evidence [held-out]
         quasiopt.credit.exact [exact-credit]
-        quasiopt.credit.outcomes [as-names describes? read-outcomes widened]
+        quasiopt.credit.outcomes [describes? read-outcomes widened]
         quasiopt.credit.sampled [sampled-credit]
         quasiopt.credit.surveys [Audit Survey as-audit audit-leaves consult listable? weighted-ledger]
         quasiopt.credit.wishes [Wishes wished]
-        quasiopt.merging.critics [Critic Population goal-weights]
+        quasiopt.merging.critics [Critic Population function-name goal-weights seeded]
         quasiopt.support.errors [QoError]
         quasiopt.tables.columns [Table]
-        quasiopt.tables.reading [read-table]
+        quasiopt.tables.reading [as-names read-table]
         quasiopt.trees.spaces [Space space :as as-space]
         quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.unifying [over])
@@ -46,7 +46,7 @@
   A response type holds the responses within `tolerance` of its centre. `boundaries` gives B and G,
   which are otherwise learnt. `max-terms` and `max-comparisons` cap the bad and good formulas."
   (setv wishes (wished rules tolerance boundaries max-terms max-comparisons)
-        rng (np.random.default-rng seed)
+        rng (seeded seed)
         [player rows] (if (callable subject) #(subject situations) #(strategy subject))
         from-table (and (is critic None) (or (not (callable subject)) (is-not quality None))))
   (when (and (isinstance subject #(list tuple)) (any (map callable subject)))
@@ -56,6 +56,8 @@
                        {"budget" budget "probabilities" probabilities}
                        {"quality" quality "episode" episode "action" action})
                #** (if (and (is critic None) (not from-table)) {"budget" budget} {}))
+  (when (and (np.ndim quality) (np.issubdtype (. (np.asarray quality) dtype) np.floating))
+    (raise (QoError ":quality takes the name of a column, or a list of names, and not the column itself.")))
   (when (is-not episode None)
     (refuse-idle "episodes" :boundaries boundaries))
   (when (is-not rows None)
@@ -115,8 +117,7 @@
   "Return what to call the subject in a report."
   (cond
     (isinstance player Strategy) player.name
-    (is-not player None) (let [name (getattr player "__name__" "_")]
-                           (if (in (get name 0) "_<") "strategy" (hy.unmangle name)))
+    (is-not player None) (or (function-name player) "strategy")
     table.source (. (Path table.source) name)
     True (.join ", " found.goals)))
 

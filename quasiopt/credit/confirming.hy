@@ -61,7 +61,15 @@
                                                            :if (= other.side one.side)
                                                            (bnot other.inside))]))
     (.append (if (holds? one rows (/ RISK (len suggested))) confirmed doubted) one))
-  (Verdict confirmed doubted NEUTRAL))
+  (Verdict (lfor [i one] (enumerate confirmed)
+                 :if (not (any (gfor other (cut confirmed (+ i 1) None) (swallows? other one))))
+                 one)
+           doubted NEUTRAL))
+
+
+(defn #^ bool swallows? [#^ Suggestion outer #^ Suggestion inner]
+  "Tell whether `outer` says all that `inner` does."
+  (and (= outer.side inner.side) (not (.any (> inner.inside outer.inside)))))
 
 
 (defn #^ bool mixed? [#^ Evidence evidence #^ np.ndarray rows #^ int side #^ Bounds bounds]

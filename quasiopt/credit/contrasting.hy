@@ -12,7 +12,7 @@
         quasiopt.credit.surveys [Audit Survey audit-leaves consult]
         quasiopt.credit.wishes [wished]
         quasiopt.formulas.regions [Region region-where]
-        quasiopt.merging.critics [Critic Population answer-by-goal goal-weights]
+        quasiopt.merging.critics [Critic Population answer-by-goal goal-weights seeded]
         quasiopt.support.errors [QoError suggestion]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Report cell-text]
@@ -20,8 +20,9 @@
         quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Leaf leaf]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.unifying [common-space over unify])
+        quasiopt.trees.strategies [Strategy checked-strategy]
+        quasiopt.trees.unifying [common-space over unify]
+        quasiopt.trees.walks [leaves])
 
 (setv TERMS #("positive" "negative" "cheaper"))
 
@@ -77,8 +78,8 @@
                 alone [(- first second) (- second first)]
                 shared (& first second)
                 #^ Any positive None))
-    [(Strategy) (Strategy)]
-      (setv positive (duel a b critic situations budget weights (np.random.default-rng seed))
+    _ :if (and (callable a) (callable b))
+      (setv positive (duel (checked-strategy a) (checked-strategy b) critic situations budget weights (seeded seed))
             alone [positive.better.area positive.worse.area]
             shared positive.level.area)
     _ (raise (QoError (+ "Contrast two strategies, or two parts of a credit, such as its .bad and .good or two of "
@@ -128,6 +129,8 @@
 (defn #^ Contrast duel [#^ Strategy a #^ Strategy b #^ Any critic #^ Any situations #^ Any budget #^ Any weights
                         #^ np.random.Generator rng]
   "Return where `a` beats `b` and where it loses."
+  (when (and (is critic None) (not (any (gfor one (leaves a.tree) (is-not (.note one "quality") None)))))
+    (raise (QoError f"The leaves of {a.name !r} have no :quality. Give a :critic to judge the two by.")))
   (setv [first second] (unify [a b])
         #^ Space space first.space
         both (Strategy f"{first.name} and {second.name}" space

@@ -9,7 +9,7 @@
         quasiopt.credit.ledgers [MODELS Ledger pathway-places]
         quasiopt.credit.parts [CLASSES Component Grounds Part folded interval-text parts-grid percent]
         quasiopt.productions.rewriting [Rewriting]
-        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.support.reports [Grid Report cell-text plain-data]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy])
@@ -105,7 +105,7 @@
 (defn #^ Credit checked-credit [#^ Any thing]
   "Return `thing` if it is the result of credit assignment."
   (when (not (isinstance thing Credit))
-    (raise (QoError f"Expected a result of assign-credit, not {thing !r :.80}.")))
+    (raise (QoError f"Expected a result of assign-credit, not {(glimpse thing)}.")))
   thing)
 
 

@@ -8,16 +8,12 @@
         quasiopt.support.errors [QoError listing]
         quasiopt.tables.coding [empty-cells encode encode-column infer-space refuse-spoilt-numbers]
         quasiopt.tables.columns [Table]
+        quasiopt.tables.reading [as-names]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.variables [variable])
 
 ;; A text column with more values than this names rows, and does not describe them.
 (setv MOST-NAMES 1000)
-
-
-(defn #^ list as-names [#^ Any names]
-  "Return `names`, which may be one name, as a list."
-  (if (isinstance names str) [names] (list names)))
 
 
 (defn #^ bool describes? [#^ Table table #^ str name]

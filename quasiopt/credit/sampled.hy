@@ -19,18 +19,18 @@
         quasiopt.formulas.evaluating [slab]
         quasiopt.formulas.regions [Region region-of-boxes region-where]
         quasiopt.trees.actions [UNDEFINED likeliest tagged]
-        quasiopt.trees.nodes [Ensemble Split]
+        quasiopt.trees.nodes [Ensemble Node Split]
         quasiopt.trees.spans [ONLY-MISSING Span]
-        quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [leaves postorder uses])
 
 (setv FEWEST-ROWS-TO-TELL 50)
 
 
-(defn #^ dict demarcation-points [#^ (| Strategy None) strategy]
-  "Return the rising inner points at which `strategy` cuts each ordered variable, if it is one tree."
+(defn #^ dict demarcation-points [#^ (get Iterable Node) roots]
+  "Return the rising inner points at which the trees `roots` cut each ordered variable. An ensemble has none."
   (setv #^ dict points (defaultdict set))
-  (for [node (if (and strategy (not (isinstance strategy.root Ensemble))) (postorder strategy.root) [])
+  (for [root roots :if (not (isinstance root Ensemble))
+        node (postorder root)
         :if (isinstance node Split)
         span node.spans
         :if (< span.low span.high node.variable.whole.high)]
@@ -164,7 +164,7 @@
 (defn #^ Credit sampled-credit [#^ Survey survey #^ np.ndarray quality #^ str name #^ Wishes wishes
                                 * #^ np.ndarray held #^ Any [bounds None]]
   "Return the credit of the rows of `survey`, which have this `quality`. Those `held` out only confirm."
-  (setv points (demarcation-points survey.strategy)
+  (setv points (demarcation-points (if survey.strategy [survey.strategy.root] []))
         notes survey.notes
         given (or bounds (and wishes.boundaries (Bounds #* wishes.boundaries :fixed True))))
   (if survey.episodes

@@ -7,7 +7,6 @@
         numpy :as np
         quasiopt.credit.credits [Credit checked-credit]
         quasiopt.credit.ledgers [Ledger pathway-places]
-        quasiopt.credit.outcomes [as-names]
         quasiopt.credit.outlooks [outlook]
         quasiopt.credit.parts [folded percent]
         quasiopt.formulas.regions [Region]
@@ -15,6 +14,7 @@
         quasiopt.support.errors [QoError]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Grid Report cell-text]
+        quasiopt.tables.reading [as-names]
         quasiopt.trees.sampling [in-box in-span]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box Span has-present? meet]

@@ -101,9 +101,11 @@
       True (Cases population.space (spread population.space count rng))))
   ;; Some calls are kept back for the pathways that the sample misses.
   (setv kept (if (and ledger (not population.real)) (min (len ledger.boxes) (// budget 2)) 0)
-        survey (judged player critic (drawn (- budget kept)) rng)
+        cases (drawn (- budget kept))
+        survey (judged player critic cases rng)
         audit (and ledger (as-audit survey ledger)))
-  (when (not (and ledger kept))
+  ;; A short draw holds each situation equally often, and more rows would only upset that.
+  (when (not (and ledger kept (= (len cases) (- budget kept))))
     (return (or audit survey)))
   (when (not audit)
     (return (joined survey (judged player critic (drawn kept) rng :required False))))
@@ -123,13 +125,6 @@
              :source second.source))
 
 
-(defn #^ list choices [#^ Any player #^ Cases cases #^ np.random.Generator rng]
-  "Return what `player`, a strategy or a plain function, does in each of `cases`."
-  (if (isinstance player Strategy)
-      (actions-at player cases.codes rng)
-      (lfor situation (.situations cases) (player situation))))
-
-
 (defn #^ np.ndarray judge-all [#^ Critic critic #^ Cases cases #^ Sequence actions]
   "Return what `critic` says of each action in its case, telling progress."
   (setv parts [])
@@ -143,7 +138,7 @@
 (defn #^ Survey judged [#^ Any player #^ Critic critic #^ Cases cases #^ np.random.Generator rng
                         * #^ bool [required True]]
   "Return the quality of what `player` does in those of `cases` where it has an action."
-  (setv actions (choices player cases rng)
+  (setv actions (actions-at player cases rng)
         acting (lfor [i action] (enumerate actions) :if (is-not action UNDEFINED) i))
   (when (and required (not acting))
     (raise (QoError "The strategy has no action in any of the situations tried.")))

@@ -6,15 +6,14 @@
         numbers [Real]
         typing [Any]
         numpy :as np
-        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.tables.coding [encode]
         quasiopt.tables.columns [Column Table]
         quasiopt.tables.reading [read-table]
         quasiopt.trees.actions [Mix likeliest]
         quasiopt.trees.routing [route]
-        quasiopt.trees.sampling [in-box sample situations-of]
+        quasiopt.trees.sampling [sample situations-of]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [Box]
         quasiopt.trees.strategies [Strategy])
 
 
@@ -54,24 +53,40 @@
         (raise (QoError "The table of situations has no rows.")))
       (setv self.real (Cases space codes table (np.arange (len codes))))))
 
-  (defn #^ float share [self #^ Box box]
-    "Return the probability that a situation falls in `box`."
+  (defn #^ Cases draw [self #^ int count #^ np.random.Generator rng]
+    "Return `count` cases in random order. No real row comes twice, so there may be fewer."
     (if (is self.real None)
-        (.volume self.space box)
-        (float (.mean (in-box self.space box self.real.codes)))))
-
-  (defn #^ Cases draw [self #^ int count #^ np.random.Generator rng #^ (| Box None) [box None]]
-    "Return `count` cases from `box`, in random order. No real row comes twice, so there may be fewer."
-    (if (is self.real None)
-        (Cases self.space (sample self.space count rng box))
-        (get self.real (cut (.permutation rng (np.flatnonzero (in-box self.space (or box self.space.whole)
-                                                                      self.real.codes)))
-                            count)))))
+        (Cases self.space (sample self.space count rng))
+        (get self.real (cut (.permutation rng (len self.real)) count)))))
 
 
-(defn #^ list actions-at [#^ Strategy strategy #^ np.ndarray codes #^ np.random.Generator rng]
-  "Return the action, which may be UNDEFINED, that `strategy` takes in each row. A mix is drawn by its shares."
-  (setv [leaves places] (route strategy codes)
+(defn #^ np.random.Generator seeded [#^ Any seed]
+  "Return the source of chance for a user's `seed`."
+  (when (not (and (isinstance seed #(int np.integer)) (>= seed 0)))
+    (raise (QoError f"The seed must be a whole number, 0 or more, not {(glimpse seed)}.")))
+  (np.random.default-rng seed))
+
+
+(defn #^ (| str None) function-name [#^ Any function]
+  "Return the name of `function` as Hy spells it, unless it is anonymous."
+  (setv name (getattr function "__name__" "<lambda>"))
+  (when (not (.startswith name #("<" "_hy_")))
+    (hy.unmangle name)))
+
+
+(defn #^ Any played [#^ Callable function #^ dict situation]
+  "Return what the plain `function` does in `situation`."
+  (try
+    (function situation)
+    (except [error Exception]
+      (raise (QoError f"The function raised {error !r} in the situation {(in-brief situation)}.") :from error))))
+
+
+(defn #^ list actions-at [#^ Any player #^ Cases cases #^ np.random.Generator rng]
+  "Return what a strategy or plain function does in each case, which may be UNDEFINED. A mix is drawn by its shares."
+  (when (not (isinstance player Strategy))
+    (return (lfor situation (.situations cases) (played player situation))))
+  (setv [leaves places] (route player cases.codes)
         offered (lfor one leaves (if (isinstance one.action Mix) one.action (likeliest one.action))))
   (lfor place (.tolist places)
         :setv action (get offered place)
@@ -112,7 +127,7 @@
 
   (defn #^ None __init__ [self #^ Callable function #^ Any [budget None] #^ Any [weights None]]
     (when (not (callable function))
-      (raise (QoError f"A critic is a function of a situation and an action, not {function !r :.80}.")))
+      (raise (QoError f"A critic is a function of a situation and an action, not {(glimpse function)}.")))
     (when (not (or (is budget None) (and (finite? budget) (>= budget 1))))
       (raise (QoError f"The budget must be a number of calls, 1 or more, not {budget !r}.")))
     (setv self.function function
@@ -152,12 +167,12 @@
         (raise (CriticError f"The critic raised {error !r} {(occasion situation action)}.") :from error)))
     (setv by-goal (if (finite? answer) {"quality" answer} (answer-by-goal answer)))
     (when (not by-goal)
-      (raise (CriticError (+ f"The critic gave {answer !r :.80} {(occasion situation action)}. "
-                         "It must give a finite number, or a list or dict of them."))))
+      (raise (CriticError (+ f"The critic gave {(glimpse answer)} {(occasion situation action)}. "
+                             "It must give a finite number, or a list or dict of them."))))
     (setv self.goals (or self.goals (tuple by-goal)))
     (when (!= (.keys by-goal) (set self.goals))
       (raise (CriticError (+ f"The critic judged {(listing by-goal)} {(occasion situation action)}, "
-                         f"but {(listing self.goals)} before. It must always judge the same goals."))))
+                             f"but {(listing self.goals)} before. It must always judge the same goals."))))
     (lfor goal self.goals (get by-goal goal))))
 
 
@@ -177,4 +192,9 @@
 
 (defn #^ str occasion [#^ dict situation #^ Any action]
   "Return the words that say which call went wrong."
-  f"for the action {action !r :.80} in the situation {situation !r :.400}")
+  f"for the action {(glimpse action)} in the situation {(in-brief situation)}")
+
+
+(defn #^ str in-brief [#^ dict situation]
+  "Return `situation` for a message, with each value cut short."
+  (+ "{" (.join ", " (gfor [name value] (.items situation) f"{name !r}: {(glimpse value)}")) "}"))

@@ -4,9 +4,9 @@
         typing [Any]
         numpy :as np
         quasiopt.credit.evidence [RISK estimate]
-        quasiopt.merging.critics [Critic]
+        quasiopt.merging.critics [Critic seeded]
         quasiopt.optimizing.contests [Contest Sample]
-        quasiopt.optimizing.entrants [by-name entrants named-strategies]
+        quasiopt.optimizing.entrants [Entrants by-name entrants named-strategies]
         quasiopt.optimizing.hearings [Hearing]
         quasiopt.optimizing.origins [donor signed-tree]
         quasiopt.optimizing.outcomes [Record column-names? outcome-columns]
@@ -17,17 +17,18 @@
         quasiopt.productions.rules [RuleSet]
         quasiopt.support.errors [QoError listing]
         quasiopt.tables.coding [infer-space]
-        quasiopt.tables.reading [read-table]
+        quasiopt.tables.reading [as-names read-table]
         quasiopt.trees.routing [route]
         quasiopt.trees.spaces [space :as make-space]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [pathway-count])
 
 (setv USUAL-RULES "cautious"
-      TOO-LARGE "The Super Tree is too large, so whole inputs competed in each zone.")
+      TOO-LARGE "The Super Tree is too large, so whole inputs competed in each zone."
+      ACTIONS-TOO "So did each of their actions, which the result may take where no input does.")
 
 
-(defn #^ Strategy quasi-optimize [#^ Any strategies * #^ (| Callable None) [critic None] #^ Any [outcomes None]
+(defn #^ Strategy quasi-optimize [#^ Any strategies #^ (| Callable None) [critic None] * #^ Any [outcomes None]
                                   #^ Any [arena None] #^ (| int None) [budget None] #^ Any [space None]
                                   #^ Any [situations None] #^ (| Iterable None) [variables None] #^ Any [weights None]
                                   #^ Any [rules USUAL-RULES] #^ float [effort 1] #^ str [name "best"] #^ int [seed 0]
@@ -52,29 +53,28 @@
                      word))
   (when (!= (len judges) 1)
     (raise (QoError (+ "Give one of :critic, :outcomes and :arena to judge by"
-                       (if judges f", not {(.join " and " judges)}." ".")))))
+                       (if judges f", not {(.join " and " judges)}." ".")
+                       (if (and play (not judges)) f" None of them is {(listing (map hy.unmangle play))}." "")))))
   (refuse-unused (get judges 0)
                  (cond
                    (is-not critic None) {"variables" variables #** play}
                    (is-not outcomes None) {"budget" budget "weights" weights #** play}
                    True {"space" space "situations" situations "variables" variables "weights" weights
                          "rules" (if (is rules USUAL-RULES) None rules) "effort" (if (= effort 1) None effort)}))
-  (when (not (and (isinstance seed #(int np.integer)) (>= seed 0)))
-    (raise (QoError f"The seed must be a whole number, 0 or more, not {seed !r}.")))
+  (setv rng (seeded seed))
   (when (is-not arena None)
     (import quasiopt.optimizing.playing [optimize-by-play])
     (return (optimize-by-play strategies arena :budget budget :seed seed :name name #** play)))
   (setv rule-set (as-rules rules)
-        rng (np.random.default-rng seed)
         #^ Any bench None)
   (if (is critic None)
-      (setv [inputs notes table columns] (tabled strategies outcomes situations space variables seed)
-            bench (Record (Contest inputs rule-set False) table columns rng))
+      (setv [field table columns] (tabled strategies outcomes situations space variables seed)
+            bench (Record (Contest field.inputs rule-set False) table columns rng))
       (setv judge (Critic critic budget weights)
             table (if (is situations None) None (read-table situations))
-            [inputs notes] (entrants strategies space table seed)
-            bench (Hearing (Contest inputs rule-set True) judge table rng)))
-  (combined bench rule-set effort (str name) notes))
+            field (entrants strategies space table seed)
+            bench (Hearing (Contest field.inputs rule-set True) judge table field.functions rng)))
+  (combined bench rule-set effort (str name) field))
 
 
 (defn #^ None refuse-unused [#^ str judge #^ dict options]
@@ -86,19 +86,23 @@
 
 (defn #^ tuple tabled [#^ Any strategies #^ Any outcomes #^ Any situations #^ Any space #^ (| Iterable None) variables
                        #^ int seed]
-  "Return the inputs, notes on them, the table, and each input's column in it, however those were given."
+  "Return the entrants, the table, and each input's column in it, however those were given."
+  (when (and (isinstance outcomes str) (hasattr strategies "columns"))
+    (raise (QoError f":outcomes must list the columns to choose among, as in [{outcomes !r} ...].")))
   (when (and (column-names? outcomes) (is situations None))
     (when (and (isinstance strategies #(list tuple)) (any (map callable strategies)))
       (raise (QoError "These :outcomes are names of columns, so give their table as :situations.")))
     (setv table (read-table strategies)
           columns (outcome-columns (list outcomes) outcomes)
-          domain (if (is space None) (infer-space table variables :without columns) (make-space space)))
-    (return #((named-strategies outcomes domain) [] table columns)))
+          domain (if (is space None)
+                     (infer-space table (if (is variables None) None (as-names variables)) :without columns)
+                     (make-space space)))
+    (return #((named-strategies outcomes domain) table columns)))
   (refuse-unused "strategies and :outcomes"
                  {"variables" variables "situations" (if (column-names? outcomes) None situations)})
   (setv table (read-table (if (column-names? outcomes) situations outcomes))
         named (by-name strategies))
-  #(#* (entrants named space table seed) table
+  #((entrants named space table seed) table
     (if (column-names? outcomes) (outcome-columns (list named) outcomes) (list named))))
 
 
@@ -118,12 +122,19 @@
   #(gain (- gain margin) (+ gain margin)))
 
 
-(defn #^ (| int None) better-input [#^ Any bench #^ Sample heard #^ Sample fresh #^ int best]
-  "Return an input that has proved better than the result, which is the last arm of both samples."
-  (setv totals (+ (* (len heard.codes) (.means heard)) (* (len fresh.codes) (.means fresh)))
-        top (int (np.argmax (cut totals -1))))
+(defn #^ np.ndarray leads-over [#^ int best #^ Sample heard #^ Sample fresh #^ bool steady]
+  "Return the lead over `best` of each arm in `heard`. A `steady` critic's `fresh` answers count too."
+  (if steady
+      (np.average [(.leads heard best) (get (.leads fresh best) [#* (range (- (get heard.scores.shape 1) 1)) -1])]
+                  0 [(len heard.codes) (len fresh.codes)])
+      (.leads heard best)))
+
+
+(defn #^ (| int None) better-input [#^ bool steady #^ np.ndarray leads #^ Sample fresh #^ int best]
+  "Return an input that has proved better than the result, which is the last arm in `leads` and in `fresh`."
+  (setv top (int (np.argmax (cut leads -1))))
   (cond
-    (and bench.steady (> (- (get totals top) (get totals -1)) (* 1e-12 (abs (get totals top))))) top
+    (and steady (> (- (get leads top) (get leads -1)) (* 1e-12 (abs (get (.means fresh) top))))) top
     (< (get (gain-of fresh -1 best) 2) 0) best))
 
 
@@ -136,7 +147,7 @@
         name (Part name quality (float (@ reach (lfor end ends (= (donor end) name)))) choices kept)))
 
 
-(defn #^ Strategy combined [#^ Any bench #^ RuleSet rules #^ float effort #^ str name #^ (get list str) notes]
+(defn #^ Strategy combined [#^ Any bench #^ RuleSet rules #^ float effort #^ str name #^ Entrants field]
   "Return the best strategy that `bench`, a Hearing or a Record, can find and vouch for."
   (setv contest bench.contest
         count (len contest.inputs)
@@ -146,21 +157,29 @@
         choices (Strategy name contest.space (.tree selection))
         heard (with-result sample selection count)
         fresh (if bench.exact heard (.check bench choices best))
+        notes [#* bench.notes #* field.notes]
         arm -1)
   (when (not (len fresh.codes))
     (raise (QoError "Nothing could be judged: the strategies have no action there, or the budget is too small.")))
-  (when (and (not selection.overruled) (is-not (setx better (better-input bench heard fresh best)) None))
-    (setv [best arm] [better better]
-          choices (get contest.inputs better)
-          notes [#* notes f"The choices did worse than {choices.name} alone, so the result is {choices.name}."]))
-  (setv root (signed-tree contest.space choices.root effort)
-        [gain low high] (gain-of fresh arm best)
-        qualities (.tolist (.means fresh)))
+  (setv leads (leads-over best heard fresh bench.steady))
+  (when (and (not selection.overruled) (is-not (setx better (better-input bench.steady leads fresh best)) None))
+    (setv arm better
+          choices (get contest.inputs better))
+    (.append notes f"The choices did worse than {choices.name} alone, so the result is {choices.name}."))
+  ;; The check gives the level, and how each input differs from its model. The search, which is larger, gives the leads.
+  (setv means (.means fresh)
+        qualities (.tolist (+ (get means best) (cut leads count) (- (cut means (- -1 count) -1) (cut means count))))
+        top (int (np.argmax qualities))
+        rival (get contest.names top)
+        [gain low high] (gain-of fresh arm (- top count 1))
+        root (signed-tree contest.space choices.root effort))
+  (when (and (< gain 0) (in rival field.functions))
+    (.append notes f"The result is made of models, and scored less than the function {rival} itself."))
+  (when (not contest.joined?)
+    (.extend notes [TOO-LARGE #* (if (any contest.further) [ACTIONS-TOO] [])]))
   (Strategy name contest.space root
-            (Combination (get qualities arm) gain
+            (Combination (+ (get qualities top) gain) gain
                          (cond bench.exact #(gain gain) (!= bench.basis "the rows given") #(low high))
-                         (get contest.names best) bench.basis (len fresh.codes) bench.calls
-                         (parts-of bench choices qualities)
+                         rival bench.basis (len fresh.codes) bench.calls (parts-of bench choices qualities)
                          (if contest.joined? (len contest.super-tree.boxes) None) (pathway-count root) rules.name
-                         #(#* bench.notes #* notes #* (if contest.joined? [] [TOO-LARGE]))
-                         selection)))
+                         (tuple notes) selection)))

@@ -3,6 +3,7 @@
 (import collections.abc [Generator Sequence]
         typing [Any NamedTuple]
         numpy :as np
+        quasiopt.credit.sampled [demarcation-points]
         quasiopt.merging.super-trees [super-tree]
         quasiopt.productions.rules [RuleSet]
         quasiopt.support.errors [LimitError]
@@ -15,9 +16,9 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box narrowed]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.walks [SMALLER-TREE leaves map-leaves open-branches pathway-count postorder])
+        quasiopt.trees.walks [SMALLER-TREE leaves map-leaves open-branches pathway-count])
 
-;; A larger Super Tree has too few calls to a leaf to be of use, and the inputs then compete whole.
+;; A larger Super Tree has too few calls to a leaf to be of use, and is blurred into one leaf.
 (setv MOST-LEAVES 20_000
       ;; How many of the actions offered at a blurred leaf are each tried all over it.
       MOST-OFFERS 8
@@ -89,6 +90,15 @@
     root))
 
 
+(defn #^ Leaf one-leaf [#^ (get Sequence Strategy) inputs]
+  "Return the Super Tree that blurs everything. It offers the inputs' actions if they are few and leave no gap."
+  (setv whole (leaf (Offers (tuple (gfor one inputs #(one.name (mix (gfor end (leaves one.tree) #(end.action 1)))))))))
+  (if (or (> (len (shares whole.action)) MOST-OFFERS)
+          (any (gfor end (leaves (. inputs [0] tree)) (is end.action UNDEFINED))))
+      (leaf UNDEFINED)
+      whole))
+
+
 (defn #^ list sole-actions [#^ Any offers #^ (get Sequence str) names]
   "Return, for each input, its one action at a leaf that holds `offers` in a list, or else an empty list."
   (setv by-name (if (isinstance offers Offers) (dict offers.inputs) {}))
@@ -119,15 +129,11 @@
           self.names (lfor one inputs one.name)
           self.inputs (completed-inputs inputs)
           self.joined? (is-not root None)
-          self.super-tree (partition self.space (or root (leaf UNDEFINED)))
+          self.super-tree (partition self.space (or root (one-leaf self.inputs)))
           self.further (lfor end self.super-tree.leaves (if tries-actions (further-actions end.action self.names) []))
           #^ list self.moves []
           #^ dict self.numbers {}
-          #^ dict points {})
-    (for [one inputs
-          node (postorder one.tree) :if (and node.children node.variable.ordered)]
-      (.update (.setdefault points node.variable (set)) (gfor span node.spans :if (< span.low span.high) span.high)))
-    (setv self.landmarks (dfor [variable found] (.items points) variable (np.array (sorted found) float))))
+          self.landmarks (demarcation-points (gfor one inputs one.tree))))
 
   (defn #^ int number [self #^ Any move]
     "Return the place of `move` in `moves`, so that equal moves have equal numbers."
@@ -172,7 +178,11 @@
 
   (defn #^ np.ndarray means [self]
     "Return the mean score of each arm."
-    (/ (@ self.weights self.scores) (or (.sum self.weights) 1))))
+    (/ (@ self.weights self.scores) (or (.sum self.weights) 1)))
+
+  (defn #^ np.ndarray leads [self #^ int best]
+    "Return each arm's lead over `best` in the population, where all agree in what the rows do not stand for."
+    (@ self.weights (- self.scores (get self.scores #(... [best]))))))
 
 
 (defn #^ np.ndarray as-column [#^ np.ndarray values]

@@ -80,4 +80,4 @@
   (defn #^ Sample sample [self]
     "Return what has been heard."
     (Sample (get self.pool.cases.codes self.rows) (get self.moves self.rows) self.scores
-            (/ (get self.pool.mass self.rows) (get self.expected self.rows)))))
+            (/ (get self.pool.mass self.rows) (get self.expected self.rows) (or (@ self.pool.mass (> self.costs 0)) 1)))))

@@ -1,12 +1,21 @@
 "Whatever a user enters in a contest, as strategies over one space."
 
 (import collections.abc [Iterable Mapping]
-        typing [Any]
-        quasiopt.support.errors [QoError]
+        typing [Any NamedTuple]
+        quasiopt.merging.critics [function-name]
+        quasiopt.optimizing.pools [listed-size]
+        quasiopt.support.errors [QoError glimpse]
         quasiopt.trees.nodes [leaf]
         quasiopt.trees.spaces [Space space :as make-space]
         quasiopt.trees.strategies [Strategy checked-strategies checked-strategy distinct-names]
         quasiopt.trees.unifying [common-space over unify])
+
+
+(defclass Entrants [NamedTuple]
+  "The `inputs`, over one space. Those that only resemble a plain function have it in `functions`, and a note."
+  #^ (get list Strategy) inputs
+  #^ dict functions
+  #^ (get list str) notes)
 
 
 (defn #^ bool black-box? [#^ Any thing]
@@ -14,17 +23,13 @@
   (and (callable thing) (not (isinstance thing Strategy))))
 
 
-(defn #^ (| str None) function-name [#^ Any function]
-  "Return the name of `function` as Hy spells it, unless it is anonymous."
-  (setv name (getattr function "__name__" "<lambda>"))
-  (when (not (.startswith name #("<" "_hy_")))
-    (hy.unmangle name)))
-
-
 (defn #^ (get dict #(str Any)) by-name [#^ Any things]
   "Return `things`, a sequence or a dict of strategies and functions, as a dict with distinct names."
   (when (or (isinstance things str) (not (isinstance things Iterable)))
-    (raise (QoError f"Expected a list of strategies or functions, not {things !r :.80}.")))
+    (raise (QoError f"Expected a list of strategies or functions, not {(glimpse things)}.")))
+  (when (hasattr things "columns")
+    (raise (QoError (+ "Give the strategies first, and this table as :situations or :outcomes. "
+                       "With no strategies, :outcomes lists the names of its columns to choose among."))))
   (when (isinstance things Mapping)
     (return (dict (zip (distinct-names (map str things)) (.values things)))))
   (setv listed (list things)
@@ -35,29 +40,33 @@
   (dict (zip (distinct-names names) listed)))
 
 
-(defn #^ (get tuple #((get list Strategy) (get list str))) entrants [#^ Any things #^ Any space #^ Any situations
-                                                                    #^ int seed]
-  "Return `things` as strategies over one space, and a sentence on each model that had to be made of a function."
+(defn #^ Entrants entrants [#^ Any things #^ Any space #^ Any situations #^ int seed]
+  "Return `things` as strategies over one space, with a model in the place of each plain function."
   (setv named (by-name things)
         spaces [#* (if (is space None) [] [(make-space space)])
                 #* (gfor thing (.values named) :if (not (black-box? thing)) (. (checked-strategy thing) space))]
+        functions {}
         notes [])
   (for [[name thing] (.items named) :if (black-box? thing)]
-    (import quasiopt.modelling.probing [probe])
+    (import quasiopt.modelling.probing [USUAL-BUDGET probe])
     (when (not spaces)
       (raise (QoError f"{name} is a plain function, so give the :space in which to probe it.")))
-    (setv model (probe thing (common-space spaces) :seed seed :name name :situations situations)
+    ;; A space that can be listed is probed in full, so that the model is the function.
+    (setv domain (common-space spaces)
+          model (probe thing domain :seed seed :name name :situations situations
+                       :budget (+ USUAL-BUDGET (listed-size domain)))
           (get named name) model)
     (when (< model.report.proved 1)
+      (setv (get functions name) thing)
       (.append notes (+ f"{name} competes as a model from {model.report.queries :,} queries"
                         (if (is model.report.fidelity None)
                             "."
                             f", which agrees with it in {model.report.fidelity :.1%} of fresh ones.")))))
   (setv inputs (unify named)
         common (common-space [#* spaces (. inputs [0] space)]))
-  #((lfor one inputs (over one common)) notes))
+  (Entrants (lfor one inputs (over one common)) functions notes))
 
 
-(defn #^ (get list Strategy) named-strategies [#^ Iterable names #^ Space space]
+(defn #^ Entrants named-strategies [#^ Iterable names #^ Space space]
   "Return for each of `names` a strategy whose action is that name."
-  (checked-strategies (lfor name names (Strategy (str name) space (leaf (str name))))))
+  (Entrants (checked-strategies (lfor name names (Strategy (str name) space (leaf (str name))))) {} []))

@@ -2,13 +2,14 @@
 
 (import typing [Any]
         numpy :as np
-        quasiopt.merging.critics [Cases Critic Population]
-        quasiopt.optimizing.contests [Contest Sample contested]
+        quasiopt.merging.critics [Cases Critic Population actions-at]
+        quasiopt.optimizing.contests [NO-MOVE Contest Sample contested]
         quasiopt.optimizing.dockets [MOST-REPEATS Docket]
         quasiopt.optimizing.pools [divided-rows even-pool listed-pool sampled-pool]
         quasiopt.optimizing.views [best-view doubts]
         quasiopt.support.errors [QoError]
         quasiopt.support.progress [Advance task]
+        quasiopt.trees.actions [as-action]
         quasiopt.trees.strategies [Strategy])
 
 (setv USUAL-BUDGET 20_000
@@ -33,9 +34,11 @@
 
   Once it has gathered, `steady` tells that the critic repeats itself, and `exact` that it also saw every situation."
 
-  (defn #^ None __init__ [self #^ Contest contest #^ Critic critic #^ Any situations #^ np.random.Generator rng]
+  (defn #^ None __init__ [self #^ Contest contest #^ Critic critic #^ Any situations #^ dict functions
+                          #^ np.random.Generator rng]
     (setv self.contest contest
           self.critic critic
+          self.functions functions
           self.rng rng
           self.population (Population contest.space situations)
           self.allowance (if (np.isfinite critic.budget) critic.budget USUAL-BUDGET)
@@ -96,17 +99,31 @@
     (when self.exact
       (setv self.basis "every situation")))
 
+  (defn #^ np.ndarray own-moves [self #^ Cases cases #^ np.ndarray modelled]
+    "Return the inputs' `modelled` moves in `cases`, with each plain function's own in the place of its model's."
+    (setv moves (.copy modelled))
+    (for [[name column] (zip self.contest.names moves.T) :if (in name self.functions)]
+      (setv own (np.array (lfor action (actions-at (get self.functions name) cases self.rng)
+                                (.number self.contest (as-action action)))))
+      (np.copyto column own :where (& (!= own NO-MOVE) (!= column NO-MOVE))))
+    moves)
+
   (defn #^ Sample check [self #^ Strategy result #^ int best]
-    "Return fresh scores of the inputs and then of `result`, mostly from where it departs from the input `best`."
-    (setv pool (even-pool (or self.held (.draw self.population (.pool-size self) self.rng)))
+    "Return fresh scores of the inputs' models, of the inputs as they were given, and of `result`.
+
+    Most are from where the result departs from the input `best`."
+    (setv size (if self.functions (// (.pool-size self) 6) (.pool-size self))
+          pool (even-pool (or self.held (.draw self.population size self.rng)))
+          modelled (.moves-of self.contest self.contest.inputs pool.cases.codes)
+          own (.own-moves self pool.cases modelled)
           docket (Docket self.contest self.critic pool
-                         (.moves-of self.contest [#* self.contest.inputs result] pool.cases.codes))
+                         (np.hstack [modelled own (.moves-of self.contest [result] pool.cases.codes)]))
           once (bool (or self.steady self.held (not self.population.real)))
           calls (cond
                   (and self.steady self.population.real) (min self.critic.left (.sum docket.costs))
                   (np.isfinite self.critic.budget) (min self.critic.left (* 2 FRESH self.allowance))
                   True (* FRESH self.allowance)))
     (with [advance (task "Checking" calls)]
-      (.hear docket (blend pool.mass (!= (get docket.moves.T -1) (get docket.moves.T best)) 0.5)
+      (.hear docket (blend pool.mass (!= (get docket.moves.T -1) (get own.T best)) 0.5)
              calls once self.rng advance))
     (.sample docket)))

@@ -1,25 +1,23 @@
 "A contest that has already been judged: a table with each strategy's outcome in each row."
 
-(import collections.abc [Mapping Sequence]
-        os
+(import collections.abc [Iterable Mapping Sequence]
         typing [Any]
         numpy :as np
+        quasiopt.credit.outcomes [outcome-cells]
         quasiopt.merging.critics [Population]
         quasiopt.optimizing.contests [NO-MOVE Contest Sample as-column first-alike]
         quasiopt.optimizing.pools [divided-rows even-pool]
         quasiopt.support.errors [QoError listing]
-        quasiopt.tables.coding [encode-column]
         quasiopt.tables.columns [Table]
-        quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.variables [variable])
+        quasiopt.trees.strategies [Strategy])
 
 
 (defn #^ bool column-names? [#^ Any outcomes]
   "Tell whether `outcomes` names columns, as a list or a dict by strategy, and is not itself a table."
-  (and (isinstance outcomes #(list tuple Mapping))
-       (not (isinstance outcomes Table))
+  (and (isinstance outcomes Iterable)
+       (not (or (isinstance outcomes str) (hasattr outcomes "columns")))
        (all (gfor item (if (isinstance outcomes Mapping) (.values outcomes) outcomes)
-                  (isinstance item #(str os.PathLike))))))
+                  (isinstance item str)))))
 
 
 (defn #^ (get list str) outcome-columns [#^ (get Sequence str) names #^ Any columns]
@@ -27,6 +25,15 @@
   (when (if (isinstance columns Mapping) (!= (set columns) (set names)) (!= (len columns) (len names)))
     (raise (QoError f":outcomes needs one column for each of {(listing names)}, not {(listing columns)}.")))
   (if (isinstance columns Mapping) (lfor name names (get columns name)) (list columns)))
+
+
+(defn #^ np.ndarray outcomes-in [#^ Table table #^ str column]
+  "Return the numbers in `column`, which may have no gap."
+  (setv cells (outcome-cells table column))
+  (when (.any (np.isnan cells))
+    (raise (QoError (+ f"{(.where table (int (np.argmax (np.isnan cells))))}: {column !r} is missing. "
+                       "Each row needs every strategy's outcome, so leave out the rows that lack one."))))
+  cells)
 
 
 (defclass Record []
@@ -43,8 +50,7 @@
           self.rng rng
           self.notes table.notes
           self.codes cases.codes
-          self.outcomes (np.column-stack (lfor column columns
-                                               (encode-column table (variable column "real" #(0 1) True))))
+          self.outcomes (np.column-stack (lfor column columns (outcomes-in table column)))
           [self.own held] (divided-rows table.size rng)
           self.pool (even-pool (get cases self.own))
           self.held (if (len held) held self.own)
@@ -59,7 +65,8 @@
           places (+ alike (* (get alike.shape 1) (as-column (np.arange (len rows)))))
           own (.ravel (get places #(... (slice (get self.outcomes.shape 1)))))
           totals (np.bincount own (.ravel (get self.outcomes rows))))
-    (Sample (get self.codes rows) moves (/ (get totals places) (get (np.bincount own) places)) (np.ones (len rows))))
+    (Sample (get self.codes rows) moves (/ (get totals places) (get (np.bincount own) places))
+            (/ (np.ones (len rows)) (len rows))))
 
   (defn #^ Sample gather [self]
     (.sample self self.own self.contest.inputs))

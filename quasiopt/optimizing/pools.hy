@@ -41,10 +41,15 @@
   #((cut order held None) (cut order held)))
 
 
+(defn #^ int listed-size [#^ Space space]
+  "Return the number of situations in `space`, or 0 if they are too many to list."
+  (setv size (prod (gfor v space (if (= v.kind "real") Inf (+ (- v.high v.low) 1 (bool v.missing))))))
+  (if (<= size MOST-LISTED) (int size) 0))
+
+
 (defn #^ (| Pool None) listed-pool [#^ Space space]
   "Return every situation of `space`, or None if there are too many."
-  (when (and (all (gfor v space (!= v.kind "real")))
-             (<= (prod (gfor v space (+ (- v.high v.low) 1 (bool v.missing)))) MOST-LISTED))
+  (when (listed-size space)
     (setv axes (lfor v space (np.append (np.arange v.low (+ v.high 1)) (if v.missing [np.nan] [])))
           codes (np.reshape (np.meshgrid #* axes :indexing "ij") #((len space) (prod (map len axes))))
           mass (np.ones (get codes.shape 1)))

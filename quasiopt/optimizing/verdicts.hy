@@ -36,7 +36,7 @@
   (defn #^ str summary [self]
     "Return the region in a few terms, and how rough that is among the situations that occur."
     (setv short (shorten self.where :max-terms TERMS-SHOWN :codes self._pool.cases.codes :weights self._pool.mass))
-    (.join "\n" [#* (or short.region.lines ["never"])
+    (.join "\n" [(.join "\nor " (or short.region.lines ["never"]))
                  #* (if (is short.region self.where)
                         []
                         [f"(roughly: precision {short.precision :.0%}, recall {short.recall :.0%})"])]))
@@ -71,13 +71,9 @@
 
   (defn #^ list describe [self]
     (setv [low high] (or self.interval #(None None))
-          reach (if (= low high) "" f" (95% interval {low :+.4g} to {high :+.4g})")
-          top (max (.values self.parts) :key (fn [part] part.quality))
-          title (if (> top.quality (. self parts [self.best-input] quality))
-                    f"the best input before the check. In the check it was {top.name}"
-                    "the best input"))
-    [f"Quality {(cell-text self.quality)}: a gain of {self.gain :+.4g}{reach} over {self.best-input}, {title}."
-     (+ f"Measured on {self.basis} ({self.checked :,} situations)."
+          reach (if (= low high) "" f" (95% interval {low :+.4g} to {high :+.4g})"))
+    [f"Quality {(cell-text self.quality)}: a gain of {self.gain :+.4g}{reach} over {self.best-input}, the best input."
+     (+ f"Measured on {self.basis} ({self.checked :,} situation{(* "s" (!= self.checked 1))})."
         (if self.calls f" The critic was called {self.calls :,} times." ""))
      (+ (if self.super-tree-leaves f"Leaves: {self.super-tree-leaves :,} in the Super Tree, " "Leaves: ")
         f"{self.leaves :,} in the result. Rules: {self.rules}.")

@@ -77,7 +77,7 @@ Neither is always the better. Experts each know their own part of the space, but
                                                             #^ np.random.Generator rng]
   "Return `view-by-input` or `view-by-action`, whichever chooses better in rows that it has not seen."
   (setv order (.permutation rng (int (.sum (contested sample.moves)))))
-  (if (and (> (len contest.super-tree.boxes) 1) (<= (len contest.moves) MOST-ACTIONS))
+  (if (and (or (> (len contest.further) 1) (any contest.further)) (<= (len contest.moves) MOST-ACTIONS))
       (max [view-by-input view-by-action] :key (fn [view-of] (worth (view-of contest sample) sample order)))
       view-by-input))
 

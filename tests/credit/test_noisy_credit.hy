@@ -8,6 +8,7 @@
         pytest [approx]
         benchmarks.credit [columns overlap planted-rows planted-boxes]
         quasiopt.credit.assigning [assign-credit]
+        quasiopt.credit.confirming [Suggestion tested :as sorted-out]
         quasiopt.credit.contrasting [contrast]
         quasiopt.credit.evidence [student wilson]
         quasiopt.credit.pooling [pool-credit posterior]
@@ -212,6 +213,9 @@
           #(HALVES {"critic" max "budget" 0} "budget must be")
           #(HALVES {"critic" (fn [_s _a] [1 2]) "budget" 9 "weights" [1]} "one number for each goal")
           #(HALVES {"boundaries" #(5 1)} "B and then G")
+          #(HALVES {"seed" -1} "seed must be")
+          #((fn [s] (get s "z")) {"critic" max "space" {"x" (range 3)}} "function raised KeyError")
+          #({"x" [1] "won" [1.5]} {"quality" (np.array [1.5])} "name of a column")
           #(HALVES {"quality" "q"} "no table")
           #({"x" [1] "won" [1]} {} "Say which column")
           #({"x" [1] "won" [1]} {"quality" "wno"} "Did you mean 'won'")
@@ -221,6 +225,16 @@
   test-bad-input-is-named [subject options message]
   (with [(pytest.raises QoError :match message)]
     (assign-credit subject #** options)))
+
+
+(defn test-a-small-space-gives-the-exact-mean []
+  (setv steps (read-strategy "(strategy steps (space (x int 0 59)) (split x (9 (act a)) (59 (act b))))"))
+  (assert (= (. (assign-credit steps (fn [s _] (get s "x")) :budget 100) quality) 29.5)))
+
+
+(defn test-a-finding-inside-another-is-dropped []
+  (setv [core whole apart] (gfor rows [[1 0 0] [1 1 0] [0 0 1]] (Suggestion -1 #() (np.array rows bool))))
+  (assert (= (list (map id (. (sorted-out [core whole apart] (fn [#* _] True)) confirmed))) [(id whole) (id apart)])))
 
 
 (defn test-the-classifier-findings-hold-on-unseen-rows []

@@ -6,6 +6,7 @@
         qo [QoError UNDEFINED decide leaf-at leaf-count load-rules load-strategies quasi-optimize read-strategy
             super-tree why]
         quasiopt.optimizing.contests :as contests
+        quasiopt.modelling.probing :as probing
         quasiopt.trees.walks [leaves]
         tests.brute [DATA all-situations random-space random-strategy weighted-situations])
 (require qo [defrule])
@@ -163,13 +164,26 @@
     (quasi-optimize [TIMID BOLD] :critic by-strength :rules (get (globals) "invent"))))
 
 
-(defn test-past-the-largest-super-tree-whole-inputs-compete [monkeypatch]
-  (.setattr monkeypatch contests "MOST_LEAVES" 2)
+(defn test-past-the-largest-super-tree-actions-compete-unless-there-are-gaps [monkeypatch]
+  (.setattr monkeypatch contests "MOST_LEAVES" 1)
   (setv best (quasi-optimize [TIMID BOLD] :critic by-strength))
-  (assert (in "too large" (repr best.report)))
+  (assert (in "where no input does" (repr best.report)))
   (for [situation (all-situations best.space)]
-    (assert (= (by-strength situation (best situation))
-               (max (gfor one [TIMID BOLD] (by-strength situation (one situation))))))))
+    (assert (>= (by-strength situation (best situation))
+                (max (gfor one [TIMID BOLD] (by-strength situation (one situation)))))))
+  (assert (= (best {"x" 50}) "call"))
+  (setv gapped (on-line "gapped" "(split x (9 (act call)) (59 (act fold)) (99 (act :undefined)))"))
+  (assert (is (. (leaf-at (quasi-optimize [gapped gapped] by-strength) {"x" 70}) action) UNDEFINED)))
+
+
+(defn test-the-gain-is-over-a-function-itself-and-not-its-model [monkeypatch]
+  (.setattr monkeypatch probing "USUAL_BUDGET" 100)
+  (defn ideal [situation] (get situation "x"))
+  (setv report (. (quasi-optimize [ideal] (fn [s action] (- (abs (- action (ideal s))))) :space {"x" #(0.0 1.0)} :budget 300)
+                  report))
+  (assert (= [report.best-input (. report parts ["ideal"] quality)] ["ideal" (pytest.approx 0)]))
+  (assert (< (get report.interval 1) 0))
+  (assert (in "less than the function ideal" (repr report))))
 
 
 (defn test-inputs-that-agree-come-back-as-they-are []
@@ -184,6 +198,7 @@
          ["inputs" "options" "words"]
          [[[TIMID] {} "Give one of :critic"]
           [[TIMID] {"critic" max "outcomes" {}} "not :critic and :outcomes"]
+          [[TIMID] {"critc" max} "None of them is 'critc'"]
           [[] {"critic" max} "empty"]
           [TIMID {"critic" max} "list of strategies"]
           [[TIMID 3] {"critic" max} "Expected a strategy"]

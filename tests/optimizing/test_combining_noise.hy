@@ -65,6 +65,7 @@
   (defn kept? [seed]
     (setv best (quasi-optimize inputs :critic (noisy (fn [s a] 0) seed) :budget 800 :seed seed)
           usual (next (gfor one inputs :if (= one.name best.report.best-input) one)))
+    (assert (is (get best.report.parts usual.name) (max (.values best.report.parts) :key (fn [part] part.quality))))
     (.all (= (decide-many best GRID) (decide-many usual GRID))))
   (assert (>= (sum (map kept? (range 15))) 12)))
 
@@ -97,6 +98,7 @@
                  (quasi-optimize [LEFT RIGHT] :situations other :outcomes {"right" "r" "left" "l"})
                  (quasi-optimize table :outcomes ["left" "right"] :space SQUARE)
                  (quasi-optimize other :outcomes {"left" "l" "right" "r"} :variables ["x" "y"])
+                 (quasi-optimize table :outcomes (np.array ["left" "right"]))
                  (quasi-optimize table :outcomes ["left" "right"])])
   (for [best results]
     (assert (= [(leaf-count best) best.report.basis best.report.checked] [2 "held-out rows" 400]))
