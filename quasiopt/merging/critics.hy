@@ -10,7 +10,7 @@
         quasiopt.tables.coding [encode]
         quasiopt.tables.columns [Column Table]
         quasiopt.tables.reading [read-table]
-        quasiopt.trees.actions [Mix likeliest]
+        quasiopt.trees.actions [Mix likeliest tagged]
         quasiopt.trees.routing [route]
         quasiopt.trees.sampling [sample situations-of]
         quasiopt.trees.spaces [Space]
@@ -123,7 +123,8 @@
   "A user's `(function situation action)`, with a budget of calls.
 
   It answers with a number, higher for better, or with a list or dict of them, one for each goal.
-  `goals` names those once it has answered, and is (\"quality\") for a lone number."
+  `goals` names those once it has answered, and is (\"quality\") for a lone number.
+  An action whose tagged form is in `spellings` is put to it as spelt there."
 
   (defn #^ None __init__ [self #^ Callable function #^ Any [budget None] #^ Any [weights None]]
     (when (not (callable function))
@@ -134,6 +135,7 @@
           #^ float self.budget (if (is budget None) inf (int budget))
           self.weights weights
           self.calls 0
+          #^ dict self.spellings {}
           #^ (get tuple #(str ...)) self.goals #()))
 
   (defn [property] #^ float left [self]
@@ -160,7 +162,7 @@
     "Call the critic once, and return its checked answer for each goal."
     (+= self.calls 1)
     (try
-      (setv answer (self.function situation action))
+      (setv answer (self.function situation (if self.spellings (.get self.spellings (tagged action) action) action)))
       (except [CriticError]
         (raise))
       (except [error Exception]

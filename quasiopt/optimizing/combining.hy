@@ -73,6 +73,7 @@
       (setv judge (Critic critic budget weights)
             table (if (is situations None) None (read-table situations))
             field (entrants strategies space table seed)
+            judge.spellings field.spellings
             bench (Hearing (Contest field.inputs rule-set True) judge table field.functions rng)))
   (combined bench rule-set effort (str name) field))
 

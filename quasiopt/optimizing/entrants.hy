@@ -1,10 +1,13 @@
 "Whatever a user enters in a contest, as strategies over one space."
 
-(import collections.abc [Iterable Mapping]
+(import collections.abc [Callable Iterable Mapping]
+        enum [Enum]
         typing [Any NamedTuple]
+        hy.models [Keyword Symbol]
         quasiopt.merging.critics [function-name]
         quasiopt.optimizing.pools [listed-size]
         quasiopt.support.errors [QoError glimpse]
+        quasiopt.trees.actions [as-action tagged]
         quasiopt.trees.nodes [leaf]
         quasiopt.trees.spaces [Space space :as make-space]
         quasiopt.trees.strategies [Strategy checked-strategies checked-strategy distinct-names]
@@ -12,15 +15,27 @@
 
 
 (defclass Entrants [NamedTuple]
-  "The `inputs`, over one space. Those that only resemble a plain function have it in `functions`, and a note."
+  "The `inputs`, over one space. Those that only resemble a plain function have it in `functions`, and a note.
+
+  `spellings` has the keyword, symbol or enum that a function gave for each action that a tree holds as text."
   #^ (get list Strategy) inputs
   #^ dict functions
-  #^ (get list str) notes)
+  #^ (get list str) notes
+  #^ dict spellings)
 
 
 (defn #^ bool black-box? [#^ Any thing]
   "Tell whether `thing` is a plain function, which must be probed."
   (and (callable thing) (not (isinstance thing Strategy))))
+
+
+(defn #^ Callable noting [#^ Callable function #^ dict spellings]
+  "Return `function`, made to keep in `spellings` those of its actions that a tree would turn into text."
+  (fn [situation]
+    (setv action (function situation))
+    (when (isinstance action #(Keyword Symbol Enum))
+      (setv (get spellings (tagged (as-action action))) action))
+    action))
 
 
 (defn #^ (get dict #(str Any)) by-name [#^ Any things]
@@ -46,6 +61,7 @@
         spaces [#* (if (is space None) [] [(make-space space)])
                 #* (gfor thing (.values named) :if (not (black-box? thing)) (. (checked-strategy thing) space))]
         functions {}
+        #^ dict spellings {}
         notes [])
   (for [[name thing] (.items named) :if (black-box? thing)]
     (import quasiopt.modelling.probing [USUAL-BUDGET probe])
@@ -53,7 +69,7 @@
       (raise (QoError f"{name} is a plain function, so give the :space in which to probe it.")))
     ;; A space that can be listed is probed in full, so that the model is the function.
     (setv domain (common-space spaces)
-          model (probe thing domain :seed seed :name name :situations situations
+          model (probe (noting thing spellings) domain :seed seed :name name :situations situations
                        :budget (+ USUAL-BUDGET (listed-size domain)))
           (get named name) model)
     (when (< model.report.proved 1)
@@ -64,9 +80,9 @@
                             f", which agrees with it in {model.report.fidelity :.1%} of fresh ones.")))))
   (setv inputs (unify named)
         common (common-space [#* spaces (. inputs [0] space)]))
-  (Entrants (lfor one inputs (over one common)) functions notes))
+  (Entrants (lfor one inputs (over one common)) functions notes spellings))
 
 
 (defn #^ Entrants named-strategies [#^ Iterable names #^ Space space]
   "Return for each of `names` a strategy whose action is that name."
-  (Entrants (checked-strategies (lfor name names (Strategy (str name) space (leaf (str name))))) {} []))
+  (Entrants (checked-strategies (lfor name names (Strategy (str name) space (leaf (str name))))) {} [] {}))

@@ -110,6 +110,12 @@
   (assert (= (worth best by-strength) (worth (quasi-optimize {"a" TIMID "b" BOLD} :critic by-strength) by-strength))))
 
 
+(defn test-the-critic-sees-an-action-as-its-function-spelt-it []
+  (setv best (quasi-optimize [(fn [_] :fold) (fn [_] 'call)] :space LINE
+                             :critic (fn [s action] (= action (if (< (get s "x") 30) :fold 'call)))))
+  (assert (= [best.report.quality (best {"x" 29}) (best {"x" 30})] [(pytest.approx 1) "fold" "call"])))
+
+
 (defn test-an-input-competes-only-where-it-has-an-action []
   (setv narrow (on-line "narrow" "(act raise)" "(x int 0 29)")
         gapped (on-line "gapped" "(split x (59 (act fold)) (99 (act :undefined)))")
