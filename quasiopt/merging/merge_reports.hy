@@ -148,7 +148,9 @@
   "What a pickle keeps of a MergeReport: its `figures` and its `text`, but no rules, critic or situations."
 
   (defn #^ None __init__ [self #^ dict figures #^ list text]
-    (.update (vars self) figures :_figures figures :_text text))
+    (.update (vars self) figures)
+    (setv self._figures figures
+          self._text text))
 
   (defn #^ list describe [self] self._text)
   (defn #^ dict as-data [self] self._figures))

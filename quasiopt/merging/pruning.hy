@@ -106,11 +106,10 @@
   #^ Any _pruning
 
   (defn #^ (get Iterator Occasion) rewritings [self #^ Any #* where]
-    (match where
-      _ :if (not self._pruning) (iter [])
-      [] (.rewritings self._pruning {})
-      [(Mapping) :as situation] (.rewritings self._pruning situation)
-      _ (raise (QoError "Ask about a pruning as a whole, or about a situation: (why pruned {\"x\" 47})."))))
+    (setv [situation #* rest] (or where [{}]))
+    (when (or rest (not (isinstance situation Mapping)))
+      (raise (QoError "Ask about a pruning as a whole, or about a situation: (why pruned {\"x\" 47}).")))
+    (if self._pruning (.rewritings self._pruning situation) (iter [])))
 
   (defn #^ list describe [self]
     [(+ f"Pruned by {self.rules} from {self.before :,} leaves to {self.after :,}. "

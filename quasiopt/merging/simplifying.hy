@@ -1,23 +1,26 @@
 "The same behaviour in few leaves, or nearly the same in fewer."
 
 (import collections.abc [Sequence]
+        contextlib [suppress]
         dataclasses [dataclass]
         numbers [Integral Real]
         typing [Any]
         quasiopt.merging.distilling [distil]
         quasiopt.merging.shrinking [minimise shrink]
         quasiopt.support.collector [uncollected]
-        quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.errors [LimitError QoError suggestion]
         quasiopt.support.progress [task]
         quasiopt.support.reports [Report]
         quasiopt.tables.coding [encode]
-        quasiopt.trees.ensembles [expand-if-small]
-        quasiopt.trees.nodes [NOTES Ensemble Node]
+        quasiopt.trees.ensembles [expand expand-if-small]
+        quasiopt.trees.nodes [NOTES Ensemble Node Split]
+        quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.walks [leaves map-leaves pathway-count postorder])
 
 ;; Before it gives anything up, :max-leaves tries for an exact tree if the strategy has no more nodes than this.
 (setv NODES-WORTH-TRYING 5000
+      NODES-IN-ANY-ORDER 20_000
       USUAL-SECONDS 60)
 
 
@@ -74,13 +77,14 @@
     (raise (QoError "The table of situations has no rows.")))
   (with [_ (task "Simplifying" None)
          _ (uncollected)]
-    (setv [source dropped] (stripped (if max-leaves strategy.root strategy.tree) (note-names notes))
+    (setv [order whole] (if max-leaves #(space strategy.root) (one-tree strategy))
+          [source dropped] (stripped whole (note-names notes))
           before (pathway-count source)
           tree (if max-leaves (small-tree source strategy (int max-leaves)) source)
           exact (when tree
                   (if optimal
-                      (minimise space tree narrow (or seconds USUAL-SECONDS))
-                      (shrink space tree narrow effort)))
+                      (minimise order tree narrow (or seconds USUAL-SECONDS))
+                      (shrink order tree narrow effort)))
           count (if exact (pathway-count exact.root) Inf))
     (if (and exact (<= count (or max-leaves Inf)))
         (setv root exact.root
@@ -127,6 +131,31 @@
   (setv found (sfor one (leaves root) [name _] one.notes name)
         dropped (tuple (gfor name NOTES :if (and (in name found) (not-in name kept)) name)))
   #((if dropped (map-leaves (fn [old] (.noting old #** (dict.fromkeys dropped))) root) root) dropped))
+
+
+(defn #^ (get tuple #(Space Node)) one-tree [#^ Strategy strategy]
+  "Return an order of the variables in which to search, and `strategy` as one tree.
+
+  A large ensemble is merged with its most tested variables first, which takes far fewer nodes as a rule."
+  (setv [space root] #(strategy.space strategy.root))
+  (when (isinstance root Ensemble)
+    (when (setx tree (expand-if-small root space NODES-IN-ANY-ORDER))
+      (return #(space tree)))
+    (with [(suppress LimitError)]
+      (setv order (most-tested-first root space))
+      (return #(order (expand root order)))))
+  #(space strategy.tree))
+
+
+(defn #^ Space most-tested-first [#^ Ensemble root #^ Space space]
+  "Return `space` in order of how often a walk down each member of `root`, by even chances, tests a variable."
+  (setv #^ dict reach (dict.fromkeys root.children 1.0)
+        #^ dict tests (dict.fromkeys space 0.0))
+  (for [node (reversed (postorder root)) :if (isinstance node Split)]
+    (+= (get tests node.variable) (get reach node))
+    (for [child node.children]
+      (setv (get reach child) (+ (.get reach child 0) (/ (get reach node) (len node.children))))))
+  (Space (sorted space :key tests.__getitem__ :reverse True)))
 
 
 (defn #^ (| Node None) small-tree [#^ Node root #^ Strategy strategy #^ int max-leaves]

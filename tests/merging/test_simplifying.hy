@@ -131,6 +131,16 @@
   (assert (.all (= (decide-codes small rows) (decide-codes s rows)))))
 
 
+(defn test-a-large-ensemble-is-merged-with-its-most-tested-variables-first [monkeypatch]
+  (.setattr monkeypatch "quasiopt.merging.simplifying.NODES_IN_ANY_ORDER" 1)
+  (setv s (read-strategy "(strategy s (space (a int 0 1) (b int 0 1) (pick int 0 1))
+                            (ensemble vote (split pick (0 (split a (0 (act 0)) (1 (act 1))))
+                                                       (1 (split b (0 (act 0)) (1 (act 1)))))))")
+        small (simplify s :effort 0))
+  (assert (= [small.report.before (leaf-count s)] [4 6]))
+  (assert (is (canonical small.root small.space) s.tree)))
+
+
 (defn test-no-depth-overflows-the-stack []
   (setv sp (space {"x" (range 3000) "y" (range 3000)})
         root (leaf "end"))
