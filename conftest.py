@@ -26,3 +26,9 @@ def pytest_collect_file(file_path, parent):
     if file_path.suffix == ".hy" and file_path.name.startswith("test_"):
         return HyModule.from_parent(parent, path=file_path)
     return None
+
+
+@pytest.fixture(autouse=True)
+def screen_of_100_columns(monkeypatch):
+    """Reports wrap to the terminal, so give every test the same one."""
+    monkeypatch.setenv("COLUMNS", "100")

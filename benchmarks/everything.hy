@@ -92,21 +92,23 @@ print(code, used.ru_utime + used.ru_stime, used.ru_maxrss)"
 
 
 (defn main []
-  (setv given (options __doc__ :sizes [10 100 1000] :only "" :patience 300 :peers False :data None)
-        calls (lfor form CALLS :if (in given.only (hy.repr form)) form)
-        commands (dfor [line form] (.items COMMANDS) :if (in given.only line) line form)
-        #^ dict found {})
-  (for [n given.sizes]
-    (with [folder (TemporaryDirectory) _ (chdir folder)]
-      (setv names (| (dfor name qo.__all__ name (getattr qo name)) (inputs n given.seed)))
-      (for [form calls]
-        (.append (.setdefault found (cut (hy.repr form) 1 None) []) (in-a-child form names given.patience)))
-      (for [[line form] (.items commands)]
-        (.append (.setdefault found line []) (measure-command line form n)))))
-  (print-table f"Functions, at n = {given.sizes}" ["call" "Hy, s" "Python, s" "MB" "growth: time, memory"]
-               (gfor [label runs] (.items found) :if (not-in label commands) (row label runs)))
-  (print-table "Whole jobs from a cold start" ["qo ..." "command, s" "Hy, s" "Python, s" "MB" "growth: time, memory"]
-               (gfor line commands (row line (get found line))))
+  (setv given (options __doc__ :sizes [10 100 1000] :only "" :patience 300 :peers False :data None))
+  (with [scratch (TemporaryDirectory)]
+    (defn at-each-size [work]
+      (lfor n given.sizes (with [(chdir (/ (Path scratch) (str n)))] (work n))))
+    (for [n given.sizes]
+      (.mkdir (/ (Path scratch) (str n))))
+    (setv public (dfor name qo.__all__ name (getattr qo name))
+          names (dict (at-each-size (fn [n] #(n (| public (inputs n given.seed)))))))
+    (print-table f"Functions, at n = {given.sizes}" ["call" "Hy, s" "Python, s" "MB" "growth: time, memory"]
+                 (gfor form CALLS
+                       :setv label (cut (hy.repr form) 1 None)
+                       :if (in given.only label)
+                       (row label (at-each-size (fn [n] (in-a-child form (get names n) given.patience))))))
+    (print-table "Whole jobs from a cold start" ["qo ..." "command, s" "Hy, s" "Python, s" "MB" "growth: time, memory"]
+                 (gfor [line form] (.items COMMANDS)
+                       :if (in given.only line)
+                       (row line (at-each-size (fn [n] (measure-command line form n)))))))
   (for [topic (if given.peers TOPICS [])]
     (subprocess.run [PYTHON "-m" "hy" "-m" f"benchmarks.{topic}" "--seed" (str given.seed)
                      #* (if (and given.data (in topic DATA-FOLDERS)) ["--data" (/ (Path given.data) (get DATA-FOLDERS topic))] [])])))

@@ -69,11 +69,13 @@ def critic(s, action):
 
 
 (defn inputs [n seed]
-  "Return, by name, trees of `n` leaves, a log of 100 `n` rows and the like, and save them in this folder."
+  "Return, by name, two trees of `n` leaves, three of a fifth as many, a log of 100 `n` rows and the like.
+
+  Those that commands need are also saved in this folder."
   (import sklearn.ensemble [RandomForestClassifier])
   (setv rng (np.random.default-rng seed)
-        trio (lfor [i name] (enumerate "abc") (qo.renamed (hidden-tree 3 n True (+ seed i)) name))
-        [a b _] trio
+        [a b #* trio] (lfor [i name] (enumerate "abpqr")
+                            (qo.renamed (hidden-tree 3 (if (< i 2) n (// n 5)) True (+ seed i)) name))
         codes (sample a.space (* 100 n) rng)
         actions (decide-codes a codes)
         log (| (dict (zip a.space.names (.astype codes.T int)))

@@ -7,10 +7,10 @@
         numpy :as np
         quasiopt.credit.evidence [Evidence held-out]
         quasiopt.credit.ledgers [MODELS Ledger pathway-places]
-        quasiopt.credit.parts [CLASSES Component Grounds Part folded interval-text parts-grid percent]
+        quasiopt.credit.parts [CLASSES Component Grounds Part folded interval-text parts-grid]
         quasiopt.productions.rewriting [Rewriting]
         quasiopt.support.errors [QoError glimpse listing suggestion]
-        quasiopt.support.reports [Grid Report cell-text plain-data]
+        quasiopt.support.reports [Grid Report cell-text plain-data percent]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy])
 

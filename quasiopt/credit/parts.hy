@@ -9,7 +9,7 @@
         quasiopt.formulas.regions [Region]
         quasiopt.productions.rules [RuleSet]
         quasiopt.support.errors [QoError listing suggestion]
-        quasiopt.support.reports [Grid Report cell-text plain-data]
+        quasiopt.support.reports [Grid Report cell-text plain-data percent]
         quasiopt.trees.spans [Box])
 
 (setv CLASSES #("bad" "neutral" "good"))
@@ -139,11 +139,6 @@
     (all (gfor one responses (isinstance one #(int float))))
       f"{(cell-text (min responses))} to {(cell-text (max responses))}"
     True (listing responses 3)))
-
-
-(defn #^ str percent [#^ float share]
-  "Return `share` as a percentage that is never rounded to nothing."
-  (if (< 0 share 0.001) f"{(* 100 share) :.1g}%" f"{share :.1%}"))
 
 
 (defn #^ str interval-text [#^ (| tuple None) interval]

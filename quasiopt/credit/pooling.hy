@@ -9,12 +9,12 @@ How alike they are is learnt for each region, by a normal hierarchical model."
         numpy :as np
         quasiopt.credit.credits [Credit checked-credit]
         quasiopt.credit.evidence [RISK Evidence]
-        quasiopt.credit.parts [Part folded interval-text percent]
+        quasiopt.credit.parts [Part folded interval-text]
         quasiopt.credit.sampled [sampled-credit]
         quasiopt.credit.surveys [Survey]
         quasiopt.credit.wishes [wished]
         quasiopt.support.errors [QoError listing suggestion]
-        quasiopt.support.reports [Grid Report]
+        quasiopt.support.reports [Grid Report percent]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [distinct-names]
         quasiopt.trees.unifying [common-variable])

@@ -5,7 +5,7 @@
         typing [Any]
         quasiopt.games.naming [Situating seen-space]
         quasiopt.optimizing.episodes [Arena Dealer play-out]
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError glimpse]
         quasiopt.trees.actions [any-of]
         quasiopt.trees.spaces :as spaces)
 
@@ -39,7 +39,7 @@
             (raise (QoError "A Gymnasium environment has one player, so it takes no :opponent or :seat.")))
           (setv made (Environment env situating order actions)))
     True (raise (QoError (+ "An arena is made of (gymnasium.make name) or (pyspiel.load-game name), "
-                            f"not of {env !r :.80}."))))
+                            f"not of {(glimpse env)}."))))
   (cond
     (is-not declared None) (setv made.space declared)
     situating (setv made.space (let [views (or made.views (tour made))] (seen-space situating.names views))))

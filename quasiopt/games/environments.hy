@@ -7,7 +7,7 @@
         numpy :as np
         quasiopt.games.naming [checked-names]
         quasiopt.optimizing.episodes [Arena]
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError glimpse]
         quasiopt.trees.spaces [space unbounded])
 
 ;; A bound beyond this only stands for "none". The usual range of such a number is taken to be ±1.
@@ -26,7 +26,7 @@
     (spaces.Box) (each (lfor [low high] (zip observed.low.flat observed.high.flat) (box-domain (.item low) (.item high))))
     (spaces.Tuple) (lfor [i part] (enumerate observed) pair (described part f"{(or name "x")}{i}") pair)
     (spaces.Dict) (lfor [key part] (.items observed) pair (described part (.strip f"{name} {key}")) pair)
-    _ (raise (QoError (+ f"qo cannot make variables of the observations {observed !r :.80}. "
+    _ (raise (QoError (+ f"qo cannot make variables of the observations {(glimpse observed)}. "
                          "Give :situation, a function from an observation to a dict.")))))
 
 
@@ -60,7 +60,7 @@
           self.name (if env.spec env.spec.id (. (type env.unwrapped) __name__))
           self.situation situation)
     (when (not (isinstance moves spaces.Discrete))
-      (raise (QoError f"{self.name} takes actions from {moves !r :.80}, but an arena needs Discrete actions.")))
+      (raise (QoError f"{self.name} takes actions from {(glimpse moves)}, but an arena needs Discrete actions.")))
     (setv numbers (range (int moves.start) (int (+ moves.start moves.n)))
           self.actions (checked-names "actions" actions numbers)
           self.numbers (dict (zip self.actions numbers)))

@@ -4,9 +4,10 @@
         statistics [fmean]
         typing [Any]
         quasiopt.optimizing.episodes [Arena Chooser Dealer Episode borrowed-globals checked-arena named-players
-                                      play-out whole]
+                                      play-out]
         quasiopt.optimizing.play-margins [forks]
         quasiopt.support.errors [QoError]
+        quasiopt.support.options [whole-number]
         quasiopt.tables.reading [read-table]
         quasiopt.trees.strategies [distinct-names])
 
@@ -41,7 +42,7 @@
 
   The columns are the variables, \"action\", \"episode\", \"step\", and the episode's \"result\"."
   (setv [[name _]] (.items (named-players [player])))
-  (as-table (checked-arena arena) (logged arena name player (whole "episodes" episodes 1) seed workers)))
+  (as-table (checked-arena arena) (logged arena name player (whole-number "episodes" episodes 1) seed workers)))
 
 
 (defclass PlayCritic []
@@ -95,4 +96,4 @@
   Its `situations` are the log of that play. It scores an action in one of those rows by playing the
   same deal again with that action: the score is how much more this wins than the players' own actions
   do on average. Use it as (assign-credit s :critic critic :situations critic.situations)."
-  (PlayCritic (checked-arena arena) (named-players players) (whole "episodes" episodes 1) seed))
+  (PlayCritic (checked-arena arena) (named-players players) (whole-number "episodes" episodes 1) seed))

@@ -3,7 +3,7 @@
 (import collections.abc [Callable Iterable Mapping Sequence]
         typing [Any]
         numpy :as np
-        quasiopt.support.errors [QoError listing]
+        quasiopt.support.errors [QoError listing glimpse]
         quasiopt.trees.actions [as-action]
         quasiopt.trees.spaces [Space optional space unbounded])
 
@@ -24,7 +24,7 @@
 
   (defn #^ None __init__ [self #^ Callable function #^ (| Sequence None) names]
     (when (not (callable function))
-      (raise (QoError f":situation must be a function from a state to a dict, not {function !r :.60}.")))
+      (raise (QoError f":situation must be a function from a state to a dict, not {(glimpse function)}.")))
     (setv self.function function
           self.names (if (is names None) None (checked-names "names" names names))))
 
@@ -49,7 +49,7 @@
   "Return `value` as text, a number or None."
   (setv plain (if (and (isinstance value float) (!= value value)) None (as-action value)))
   (when (not (isinstance plain #(str int float (type None))))
-    (raise (QoError f"{name !r} is {value !r :.60}, but a variable holds text, a number, True, False or None.")))
+    (raise (QoError f"{name !r} is {(glimpse value)}, but a variable holds text, a number, True, False or None.")))
   plain)
 
 

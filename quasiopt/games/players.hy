@@ -5,7 +5,8 @@
         random
         numpy :as np
         quasiopt.games.poker [ACTIONS]
-        quasiopt.optimizing.episodes [Arena Dealer play-out whole])
+        quasiopt.optimizing.episodes [Arena Dealer play-out]
+        quasiopt.support.options [whole-number])
 
 ;; How many points of strength better a hand looks in each temper, to one who is swayed by it.
 (setv SWAY {"calm" 0 "tense" -6 "wild" 12})
@@ -16,8 +17,7 @@
   (+ 25 (* 4 (- face 2))))
 
 (setv TWO-PAIR 77
-      TRIPS 90
-      STRAIGHT 96)
+      TRIPS 90)
 
 
 (defn #^ str by-strength [#^ float strength #^ float to-call #^ float to-raise]
@@ -146,7 +146,7 @@
     (setv tries (.copy self.tries)
           earnings (.copy self.earnings)
           dealer (Dealer arena.seats seed f"practice {(.sum tries)}"))
-    (for [episode (play-out arena self.name explore (.deal dealer (whole "deals" deals 1)))]
+    (for [episode (play-out arena self.name explore (.deal dealer (whole-number "deals" deals 1)))]
       ;; What follows an experiment says nothing of the choices before it.
       (for [[view action] (zip (reversed episode.views) (reversed episode.actions))]
         (setv situation (dict (zip arena.space.names view))

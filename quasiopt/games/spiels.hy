@@ -6,7 +6,7 @@
         typing [Any]
         quasiopt.games.naming [checked-names]
         quasiopt.optimizing.episodes [Arena Chooser]
-        quasiopt.support.errors [QoError])
+        quasiopt.support.errors [QoError glimpse])
 
 (setv MOST-STATES 50_000)
 
@@ -58,7 +58,7 @@
       (hasattr opponent "action_probabilities")
         (fn [state] (drawn (.items (.action-probabilities opponent state)) (random.random)))
       (callable opponent) (.seated self (. (Chooser self opponent) choose))
-      True (raise (QoError (+ f"{opponent !r :.60} cannot be an opponent. Give a strategy, a function of "
+      True (raise (QoError (+ f"{(glimpse opponent)} cannot be an opponent. Give a strategy, a function of "
                               "a situation, or an OpenSpiel policy.")))))
 
   (defn #^ Callable seated [self #^ Callable choose]

@@ -6,9 +6,10 @@
         numpy :as np
         quasiopt.games.poker [DrawPoker rotated-payoffs]
         quasiopt.optimizing.episodes [DEALS Arena Chooser Dealer Start borrowed-globals checked-arena named-players
-                                      play-out seed-globals whole]
+                                      play-out seed-globals]
         quasiopt.optimizing.play-margins [Winnings results-of winnings]
         quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.options [whole-number]
         quasiopt.support.parallel [parallel-map]
         quasiopt.support.progress [task]
         quasiopt.support.reports [Grid Report])
@@ -53,7 +54,7 @@
   In an `arena` each plays the same deals from each seat. With none, two to six players sit at one table
   of draw poker, and play each deal once in each rotation. `workers` processes share the work."
   (setv named (named-players players)
-        count (whole "deals" deals 2)
+        count (whole-number "deals" deals 2)
         game (if (is arena None) (DrawPoker (dict (cut (list (.items named)) 1 None))) (checked-arena arena))
         dealer (Dealer game.seats seed "tournament")
         size (min LARGEST-BATCH (+ 1 (// count STEPS-OF-PROGRESS)))

@@ -3,9 +3,8 @@
 (import bisect [bisect-left bisect-right]
         collections.abc [Sequence]
         typing [NamedTuple]
-        quasiopt.merging.demarcations [inner-points]
         quasiopt.trees.nodes [Node]
-        quasiopt.trees.spans [Span meet]
+        quasiopt.trees.spans [Span meet inner-points]
         quasiopt.trees.variables [Variable])
 
 ;; An arrival is (source node pathways weight): a node of input number `source`, at the end of so

@@ -4,9 +4,9 @@
         typing [Any]
         quasiopt.formulas.actions [action-test]
         quasiopt.formulas.regions [Region as-region region-where]
-        quasiopt.merging.comparing [percentage situation-text]
+        quasiopt.merging.comparing [situation-text]
         quasiopt.support.errors [QoError]
-        quasiopt.support.reports [Report]
+        quasiopt.support.reports [Report percent]
         quasiopt.trees.actions [shares]
         quasiopt.trees.deciding [leaf-at]
         quasiopt.trees.strategies [Strategy]
@@ -33,7 +33,7 @@
         [f"Proved: {self.claim}."]
         [f"It is false that {self.claim}."
          f"It takes {(value-text self.action)} at {(situation-text self.counterexample)}."
-         f"The claim fails in {(percentage self.share)} of the space:"
+         f"The claim fails in {(percent self.share)} of the space:"
          self.where])))
 
 

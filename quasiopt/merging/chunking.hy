@@ -14,7 +14,7 @@ all that the rest of the tree needs to know of them is which of those few cases 
         quasiopt.support.errors [QoError]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Grid Report]
-        quasiopt.trees.complexity [level-complexity level-sizes]
+        quasiopt.trees.complexity [complexity]
         quasiopt.trees.joins [canonical lifter]
         quasiopt.trees.nodes [Node leaf reduced-split]
         quasiopt.trees.spaces [Space]
@@ -134,10 +134,11 @@ all that the rest of the tree needs to know of them is which of those few cases 
           free (lfor v free :if (not-in v group) v)
           root (reduced-split new (gfor [node value] (.items cases) #((.group new [value]) node)))))
   (setv space (Space (level-order root [#* derived #* free] lift))
-        result (Strategy strategy.name space (canonical root space)))
+        result (Strategy strategy.name space (canonical root space))
+        [before after] (map complexity [strategy result]))
   (Strategy result.name space result.root
             (Chunking definitions (lfor v strategy.space :if (not-in v active) v.name) space.names
                       #((len strategy.space) (len space))
-                      #((get (level-sizes strategy) -1) (get (level-sizes result) -1))
-                      #((level-complexity strategy) (level-complexity result))
+                      #((get before.sizes -1) (get after.sizes -1))
+                      #(before.level-complexity after.level-complexity)
                       space)))

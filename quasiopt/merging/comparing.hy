@@ -7,7 +7,7 @@
         quasiopt.formulas.regions [Region region-where]
         quasiopt.support.errors [QoError]
         quasiopt.support.limits [Meter]
-        quasiopt.support.reports [Grid Report plain-data]
+        quasiopt.support.reports [Grid Report plain-data percent]
         quasiopt.trees.actions [Mix likeliest shares]
         quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Leaf Node leaf]
@@ -78,17 +78,11 @@
     (is end (leaf self.actions)))
 
   (defn #^ list describe [self]
-    [f"{(.join " against " (map value-text self.actions))} in {(percentage self.share)}, as at {(situation-text self.example)}"
+    [f"{(.join " against " (map value-text self.actions))} in {(percent self.share)}, as at {(situation-text self.example)}"
      #* (gfor [i line] (enumerate (.outline self.where 3)) f"  {(if i "or" "  ")} {line}")])
 
   (defn #^ Any as-data [self]
     (| (.as-data self.where) (plain-data {"actions" self.actions "share" self.share "example" self.example}))))
-
-
-(defn #^ str percentage [#^ float share]
-  "Return `share` so that a small one does not read as none, nor a large one as all."
-  (setv text f"{(* 100 share) :.3g}%")
-  (if (and (= text "100%") (< share (- 1 1e-12))) "over 99.9%" text))
 
 
 (defclass [(dataclass :frozen True :repr False)] Comparison [Located]
@@ -115,11 +109,11 @@
           others (cut self.differences KINDS-SHOWN None))
     (if self.equivalent
         [f"{pair} are equivalent: it is proved that in no situation do they differ{by}."]
-        [(+ f"{pair} differ{by} in {(percentage self.share)} of "
+        [(+ f"{pair} differ{by} in {(percent self.share)} of "
             (if (is self.rows None) "the space." f"the {self.rows :,} situations given."))
          #* (cut self.differences KINDS-SHOWN)
          #* (if others
-                [f"{(len others) :,} more kinds make up {(percentage (fsum (gfor kind others kind.share)))}."
+                [f"{(len others) :,} more kinds make up {(percent (fsum (gfor kind others kind.share)))}."
                  (Grid "" ["All told, they differ where"] (lfor line (.outline self.where) [line]))]
                 [])]))
 

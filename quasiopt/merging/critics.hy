@@ -7,6 +7,7 @@
         typing [Any]
         numpy :as np
         quasiopt.support.errors [QoError glimpse listing suggestion]
+        quasiopt.support.options [whole-number]
         quasiopt.tables.coding [encode]
         quasiopt.tables.columns [Column Table]
         quasiopt.tables.reading [read-table]
@@ -62,16 +63,7 @@
 
 (defn #^ np.random.Generator seeded [#^ Any seed]
   "Return the source of chance for a user's `seed`."
-  (when (not (and (isinstance seed #(int np.integer)) (>= seed 0)))
-    (raise (QoError f"The seed must be a whole number, 0 or more, not {(glimpse seed)}.")))
-  (np.random.default-rng seed))
-
-
-(defn #^ (| str None) function-name [#^ Any function]
-  "Return the name of `function` as Hy spells it, unless it is anonymous."
-  (setv name (getattr function "__name__" "<lambda>"))
-  (when (not (.startswith name #("<" "_hy_")))
-    (hy.unmangle name)))
+  (np.random.default-rng (whole-number "seed" seed 0)))
 
 
 (defn #^ Any played [#^ Callable function #^ dict situation]

@@ -11,11 +11,6 @@
         quasiopt.trees.variables [Variable])
 
 
-(defn #^ tuple inner-points [#^ (get Iterable Span) spans]
-  "Return the demarcation points between the rising `spans`."
-  (tuple (cut (lfor span spans :if (< span.low span.high) span.high) -1)))
-
-
 (defn #^ tuple groups-term [#^ Variable variable #^ (get Iterable Span) spans]
   "Return the term of a one-of's `spans`, where None is the missing value."
   #("groups" #* (gfor span spans

@@ -7,7 +7,6 @@
         itertools [islice]
         typing [Any NamedTuple]
         quasiopt.merging.baselines [Baseline Figure]
-        quasiopt.merging.demarcations [inner-points]
         quasiopt.merging.losses [quality-lost]
         quasiopt.merging.merges [Junction Merge levelled-complexity]
         quasiopt.merging.places [branch-text pathway-text taking]
@@ -17,7 +16,7 @@
         quasiopt.support.reports [Grid Report plain-data]
         quasiopt.trees.complexity [level-complexity]
         quasiopt.trees.nodes [Node]
-        quasiopt.trees.spans [Span meet]
+        quasiopt.trees.spans [Span meet inner-points]
         quasiopt.trees.strategies [Strategy leaf-count])
 
 (setv PRINTED-ROWS 20

@@ -7,7 +7,7 @@
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.merging.arrivals [Cut Problem]
-        quasiopt.merging.demarcations [group-spans groups-term inner-points point-spans term-points]
+        quasiopt.merging.demarcations [group-spans groups-term point-spans term-points]
         quasiopt.merging.evidence [Evidence]
         quasiopt.merging.losses [acts-otherwise? differ]
         quasiopt.merging.meetings [Meeting]
@@ -21,7 +21,7 @@
         quasiopt.trees.complexity [comparisons levels]
         quasiopt.trees.joins [level-join lifter]
         quasiopt.trees.nodes [Leaf Node Split leaf split-over]
-        quasiopt.trees.spans [Span]
+        quasiopt.trees.spans [Span inner-points]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [postorder trim])
 

@@ -10,7 +10,7 @@
         quasiopt.support.collector [uncollected]
         quasiopt.support.errors [LimitError QoError suggestion]
         quasiopt.support.progress [task]
-        quasiopt.support.reports [Report]
+        quasiopt.support.reports [Report percent]
         quasiopt.tables.coding [encode]
         quasiopt.trees.ensembles [expand expand-if-small]
         quasiopt.trees.nodes [NOTES Ensemble Node Split]
@@ -48,14 +48,9 @@
        self.optimal "No tree does that with fewer."
        self.bound f"That is the best found within the limits, and is not proved. No tree can have fewer than {self.bound :,}."
        (is self.agreement None) f"The root mean squared error is {self.error :.4g} {where}."
-       (not self.exact) f"It agrees {(percent self.agreement)}{(if self.margin f" ± {self.margin :.2%}" "")} {where}.")
+       (not self.exact) f"It agrees {(percent self.agreement 4)}{(if self.margin f" ± {self.margin :.2%}" "")} {where}.")
      (when self.dropped
        f"The leaves lost their {(.join ", " (gfor name self.dropped f":{name}"))}. To keep notes, use :notes.")]))
-
-
-(defn #^ str percent [#^ float share]
-  "Return `share` as a percentage that reads 100% only if it is."
-  (if (< 0.9999 share 1) "over 99.99%" f"{share :.2%}"))
 
 
 (defn #^ Strategy simplify [#^ Strategy strategy * #^ bool [optimal False] #^ (| int None) [max-leaves None]

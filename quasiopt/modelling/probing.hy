@@ -16,8 +16,9 @@
         quasiopt.modelling.experiments.randomness [frequency-tree sample-frequencies]
         quasiopt.modelling.experiments.responses [Responses]
         quasiopt.modelling.experiments.subjects [Calling Subject by-situation]
-        quasiopt.support.errors [LimitError QoError suggestion]
+        quasiopt.support.errors [LimitError QoError suggestion glimpse]
         quasiopt.support.files [PathLike]
+        quasiopt.support.options [function-name whole-number]
         quasiopt.support.progress [task]
         quasiopt.trees.nodes [Node]
         quasiopt.trees.spaces :as spaces
@@ -133,13 +134,6 @@
     :resolution (dfor levels laboratory.levels :if (= levels.variable.kind "real") levels.variable.name levels.step)))
 
 
-(defn #^ int whole-number [#^ str name #^ Any value #^ int least]
-  "Return the option `name` as an int, or refuse it."
-  (when (or (not (isinstance value Real)) (isinstance value bool) (not (<= least (float value) 1e18)) (% value 1))
-    (raise (QoError f":{name} must be a whole number, {least} or more, not {value !r}.")))
-  (int (float value)))
-
-
 (defn #^ (| float None) wanted-fidelity [#^ Any precision]
   "Return the fidelity that `precision` asks for: 0.99 and 0.01 mean the same."
   (when (is-not precision None)
@@ -167,12 +161,6 @@
       "adaptive"))
 
 
-(defn #^ str name-of [#^ Callable f]
-  "Return the name of the black box `f`, if it has one."
-  (setv name (getattr f "__name__" ""))
-  (cond (isinstance f Strategy) f.name (.isidentifier name) (hy.unmangle name) True "model"))
-
-
 (defn #^ Strategy probe [#^ Callable f #^ Any [space None] *
                          #^ (| str None) [design None] #^ (| int None) [budget None] #^ Any [resolution None]
                          #^ Any [seed 0] #^ (| float None) [precision None] #^ Any [tolerance None]
@@ -195,11 +183,11 @@
 
   The model's `.report` tells what is proved and what is sampled."
   (when (not (callable f))
-    (raise (QoError f"The black box must be a function of a situation, not {f !r :.80}.")))
+    (raise (QoError f"The black box must be a function of a situation, not {(glimpse f)}.")))
   (when (not (or (is design None) (and (isinstance design str) (in (str design) STEPS))))
     (raise (QoError f"There is no design {design !r}. {(suggestion design STEPS)}")))
   (when (not (or (is legal None) (callable legal)))
-    (raise (QoError f":legal must be a function of a situation, not {legal !r :.80}.")))
+    (raise (QoError f":legal must be a function of a situation, not {(glimpse legal)}.")))
   (when (and (= design "chop") (or legal random))
     (raise (QoError "Chopping needs a sure answer at every corner, so it takes no :legal or :random.")))
   (when (not (or (is workers None) (and (isinstance workers Integral) workers)))
@@ -227,4 +215,5 @@
                     "exhaustive" (.exhaustive experiment)
                     "chop" (.chop experiment (bool budget))
                     _ (.adaptive experiment))))
-  (Strategy (str (or name (name-of f))) space outcome.root (report-of outcome subject laboratory)))
+  (Strategy (str (or name (if (isinstance f Strategy) f.name (function-name f)) "model"))
+            space outcome.root (report-of outcome subject laboratory)))

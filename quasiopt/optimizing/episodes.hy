@@ -8,7 +8,8 @@
         threading [RLock]
         typing [Any NamedTuple]
         numpy :as np
-        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.support.errors [QoError listing suggestion glimpse]
+        quasiopt.support.options [whole-number]
         quasiopt.support.parallel [parallel-map]
         quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers mix shares]
         quasiopt.trees.spaces [Space]
@@ -101,7 +102,7 @@
                                                        (.item action)
                                                        action)))
       (except [[KeyError TypeError ValueError]]
-        (raise (QoError (+ f"{self.name} chose {action !r :.60}, but the game's actions are "
+        (raise (QoError (+ f"{self.name} chose {(glimpse action)}, but the game's actions are "
                            f"{(listing self.actions)}. An arena takes other names for them as :actions."))
                :from None)))))
 
@@ -182,7 +183,7 @@
 
   (defn #^ None __init__ [self #^ Sequence seats #^ int seed #^ str purpose]
     (setv self.seats seats
-          self.next (.randrange (random.Random f"{purpose} {(whole "seed" seed 0)}") DEALS)))
+          self.next (.randrange (random.Random f"{purpose} {(whole-number "seed" seed 0)}") DEALS)))
 
   (defn #^ (get list Start) deal [self #^ int count]
     "Return the starts of `count` fresh deals, each from every seat."
@@ -190,25 +191,17 @@
     (lfor deal (range (- self.next count) self.next) seat self.seats (Start (% deal DEALS) seat))))
 
 
-(defn #^ int whole [#^ str name #^ Any number #^ int least]
-  "Return the option `name` as an int, if `number` is whole and at least `least`."
-  (when (not (and (or (isinstance number #(int np.integer)) (and (isinstance number float) (.is-integer number)))
-                  (>= number least)))
-    (raise (QoError f":{name} must be a whole number, {least :,} or more, not {number !r :.60}.")))
-  (int number))
-
-
 (defn #^ Arena checked-arena [#^ Any thing]
   "Return `thing` if it is an arena, or say how to make one."
   (when (not (isinstance thing Arena))
-    (raise (QoError f"Expected an arena, not {thing !r :.80}. Make one with (arena env) or (draw-poker opponents).")))
+    (raise (QoError f"Expected an arena, not {(glimpse thing)}. Make one with (arena env) or (draw-poker opponents).")))
   thing)
 
 
 (defn #^ (get dict #(str Callable)) named-players [#^ Any players]
   "Return `players`, a list or a dict of strategies and functions, by distinct names."
   (when (or (isinstance players str) (not (isinstance players Iterable)))
-    (raise (QoError f"Expected a list or dict of players, not {players !r :.80}.")))
+    (raise (QoError f"Expected a list or dict of players, not {(glimpse players)}.")))
   (setv pairs (if (isinstance players Mapping)
                   (list (.items players))
                   (lfor [i player] (enumerate players 1) #((or (own-name player) f"player-{i}") player))))
@@ -216,7 +209,7 @@
     (raise (QoError "The list of players is empty.")))
   (for [[name player] pairs]
     (when (not (callable player))
-      (raise (QoError f"{name} is {player !r :.60}. A player is a strategy, or a function of a situation."))))
+      (raise (QoError f"{name} is {(glimpse player)}. A player is a strategy, or a function of a situation."))))
   (dict (zip (distinct-names (gfor pair pairs (str (get pair 0)))) (gfor pair pairs (get pair 1)))))
 
 

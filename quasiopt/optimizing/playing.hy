@@ -8,7 +8,7 @@ current combination. Each change must then win on deals that had no part in maki
         typing [Any]
         numpy :as np
         quasiopt.merging.simplifying [simplify]
-        quasiopt.optimizing.episodes [Arena checked-arena named-players whole]
+        quasiopt.optimizing.episodes [Arena checked-arena named-players]
         quasiopt.optimizing.play-budgets [Budget]
         quasiopt.optimizing.play-ledgers [WINDOW Ledger]
         quasiopt.optimizing.play-margins [results-of winnings]
@@ -17,6 +17,7 @@ current combination. Each change must then win on deals that had no part in maki
         quasiopt.optimizing.play-rounds [Climb clear?]
         quasiopt.optimizing.play-sources [Sources]
         quasiopt.support.errors [QoError]
+        quasiopt.support.options [whole-number]
         quasiopt.support.progress [task]
         quasiopt.trees.routing [route]
         quasiopt.trees.strategies [Strategy])
@@ -99,7 +100,7 @@ current combination. Each change must then win on deals that had no part in maki
   share the episodes, and do not change the result."
   (setv named (named-players players)
         seats (len (. (checked-arena arena) seats))
-        total (whole "budget" (if (is budget None) USUAL-BUDGET budget) (* LEAST-DEALS seats (+ (len named) 1)))
+        total (whole-number "budget" (if (is budget None) USUAL-BUDGET budget) (* LEAST-DEALS seats (+ (len named) 1)))
         ledger (Ledger arena))
   (with [advance (task "Optimizing by play" total)]
     (setv purse (Budget arena total seed workers advance)

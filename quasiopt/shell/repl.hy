@@ -39,6 +39,7 @@
   "Return `value` as the REPL shows it: a formula in range notation, and anything else as Hy would."
   (setv logic (.get sys.modules "sympy.logic.boolalg"))
   (cond
+    (and logic (isinstance value logic.BooleanAtom)) (str value)
     (and logic (isinstance value logic.Boolean) (not (getattr value "is_Symbol" False)))
       (try
         (qo.range-text value)

@@ -3,6 +3,7 @@
 (import collections.abc [Iterator]
         contextlib [contextmanager]
         contextvars [ContextVar]
+        numbers [Real]
         time [monotonic]
         typing [NamedTuple]
         quasiopt.support.errors [LimitError QoError])
@@ -24,7 +25,7 @@
                     :if (is-not value None)
                     name value))
   (for [[name value] (.items given)]
-    (when (not (and (isinstance value #(int float)) (> value 0)))
+    (when (not (and (isinstance value Real) (> value 0)))
       (raise (QoError f"The limit on {name} must be a positive number, not {value !r}."))))
   (setv token (.set IN-FORCE (._replace (.get IN-FORCE) #** given)))
   (try

@@ -3,7 +3,7 @@
 (import collections.abc [Callable Iterator Sequence]
         contextlib [contextmanager]
         sys
-        quasiopt.support.errors [QoError])
+        quasiopt.support.errors [QoError glimpse])
 
 
 (defn [contextmanager] #^ (get Iterator None) worker-interpreter []
@@ -20,7 +20,7 @@
 
   -1 uses every core. None is one process, unless `joblib.parallel_config` says otherwise."
   (when (not (or (is workers None) (and (isinstance workers int) workers)))
-    (raise (QoError f":workers must be a number of processes, or -1 for one a core, not {workers !r :.60}.")))
+    (raise (QoError f":workers must be a number of processes, or -1 for one a core, not {(glimpse workers)}.")))
   (when (or (= workers 1) (and (is workers None) (not-in "joblib" sys.modules)))
     (return (work items)))
   (with [(worker-interpreter)]

@@ -59,6 +59,12 @@
     _ (inert (str value))))
 
 
+(defn #^ str percent [#^ float share #^ int [figures 3]]
+  "Return `share` to so many `figures`, such that a small one does not read as none, nor a large one as all."
+  (setv text f"{(* 100 share) :.{figures}g}%")
+  (if (and (= text "100%") (< share (- 1 1e-12))) f"over 99.{(* "9" (- figures 2))}%" text))
+
+
 (defn #^ bool numeric? [#^ Grid grid #^ int column]
   "Tell whether `column` holds only numbers, and so is set to the right."
   (all (gfor row grid.rows (isinstance (get row column) #(int float (type None))))))

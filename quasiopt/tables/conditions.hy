@@ -3,7 +3,7 @@
 (import math [inf]
         re
         typing [Any NamedTuple]
-        quasiopt.support.errors [QoError listing]
+        quasiopt.support.errors [QoError listing glimpse]
         quasiopt.trees.reading [build-value]
         quasiopt.trees.spans [ONLY-MISSING Span interval meet]
         quasiopt.trees.syntax [read-atom read-forms]
@@ -148,7 +148,7 @@
                                        "To compare them, make it a rank in a space.")))
     (and v.values (is-not bound.value None)) (.code v (intended v bound.value spelt))
     (and (in (type bound.value) #(int float)) (or (< (abs bound.value) 1e300) (in bound.value #(inf (- inf))))) bound.value
-    True (raise (QoError f"{v.name !r} is compared with {bound.value !r :.60}, which is not a number that it can hold."))))
+    True (raise (QoError f"{v.name !r} is compared with {(glimpse bound.value)}, which is not a number that it can hold."))))
 
 
 (defn #^ Span bound-span [#^ Bound bound #^ Variable v #^ dict spelt]

@@ -4,7 +4,7 @@
         dataclasses [dataclass]
         re
         typing [Any]
-        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.support.errors [QoError listing suggestion glimpse]
         quasiopt.support.reports [Report]
         quasiopt.trees.actions [UNDEFINED action-order]
         quasiopt.trees.nodes [Leaf Node leaf]
@@ -90,7 +90,7 @@
     (try
       (setv (get found i) (read (get values i) (= table.separator ";")))
       (except [error QoError]
-        (raise (QoError f"{(.where table row)}, column {title !r}, cell {(get values i) !r :.80}: {error}") :from None))))
+        (raise (QoError f"{(.where table row)}, column {title !r}, cell {(glimpse (get values i))}: {error}") :from None))))
   (lfor i (.tolist places) (get found i)))
 
 

@@ -6,13 +6,14 @@
         re
         typing [Any NamedTuple]
         duckdb
-        quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.errors [QoError suggestion glimpse]
         quasiopt.support.files [PathLike]
         quasiopt.tables.columns [Table relabelled]
         quasiopt.tables.reading [row-table table-of]
         quasiopt.tables.sheets [Sheet spelt-column twin-notes])
 
 (setv WORKBOOKS #(".xlsx" ".xlsm" ".xlsb" ".xls" ".ods")
+      NAMED-SEPARATORS {".tsv" "\t"}
       ;; With no extension to fetch or load, DuckDB has no way to the network.
       OFFLINE {"autoinstall_known_extensions" False "autoload_known_extensions" False "temp_directory" ""}
       ;; These catch the cells of a row that is longer than those sniffed.
@@ -47,7 +48,7 @@
          (in suffix #(".parquet" ".pq")) read-parquet
          (in suffix #(".jsonl" ".ndjson" ".json")) read-json
          True read-separated)
-       db file (str path) layout))
+       db file (str path) (._replace layout :separator (or layout.separator (.get NAMED-SEPARATORS suffix)))))
     (except [error OSError]
       (raise (QoError f"Cannot read {path}: {(or error.strerror error)}.") :from None))
     (except [error duckdb.Error]
@@ -148,5 +149,5 @@
     (except [error [ValueError RecursionError]]
       (raise (QoError f"{where}: this is not JSON: {error}.") :from None)))
   (when (not (isinstance row dict))
-    (raise (QoError f"{where}: expected an object of names and values, not {row !r :.60}.")))
+    (raise (QoError f"{where}: expected an object of names and values, not {(glimpse row)}.")))
   row)

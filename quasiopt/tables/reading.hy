@@ -4,7 +4,7 @@
         os
         typing [Any]
         numpy :as np
-        quasiopt.support.errors [QoError listing]
+        quasiopt.support.errors [QoError listing glimpse]
         quasiopt.tables.columns [Column Labels Table objects])
 
 
@@ -54,7 +54,7 @@
 
 (defn #^ QoError not-a-table [#^ Any source]
   "Return the error that says what a table is."
-  (QoError f"Expected a table (a path, a data frame, a dict of columns or a list of dicts), not {source !r :.80}."))
+  (QoError f"Expected a table (a path, a data frame, a dict of columns or a list of dicts), not {(glimpse source)}."))
 
 
 (defn #^ Table table-of [#^ Iterable pairs #^ str [source ""]]
@@ -94,7 +94,7 @@
   (setv order (or names []))
   (for [[i row] (enumerate rows)]
     (when (not (and (isinstance row #(list tuple np.ndarray)) (= (len row) (len order))))
-      (raise (QoError f"{(.where (Table {}) i)} is {row !r :.80}, but needs a value for each of {(listing order)}."))))
+      (raise (QoError f"{(.where (Table {}) i)} is {(glimpse row)}, but needs a value for each of {(listing order)}."))))
   (table-of (gfor [i name] (enumerate order) #(name (lfor row rows (get row i))))))
 
 
@@ -102,7 +102,7 @@
   "Return the column of `cells`: an array, a series or any sequence."
   (cond
     (or (isinstance cells #(str bytes Mapping)) (not (isinstance cells Iterable)) (= (getattr cells "ndim" 1) 0))
-      (raise (QoError f"Column {name !r} must be a list or array of cells, not {cells !r :.80}."))
+      (raise (QoError f"Column {name !r} must be a list or array of cells, not {(glimpse cells)}."))
     (and (isinstance cells np.ma.MaskedArray) (not-in cells.dtype.kind "Mm")) (listed-column (.tolist cells))
     (isinstance cells np.ma.MaskedArray) (array-column (.filled cells (cells.dtype.type "NaT")))
     (isinstance cells np.ndarray) (array-column (np.asarray cells))

@@ -2,7 +2,7 @@
 
 (import typing [Any]
         numpy :as np
-        quasiopt.support.errors [QoError listing]
+        quasiopt.support.errors [QoError listing glimpse]
         quasiopt.tables.cells [NO-VALUE TRUTHS number numbers plain-pattern tidy twins]
         quasiopt.tables.columns [Column Labels Table relabelled])
 
@@ -66,7 +66,7 @@
       (raise (QoError (+ f"{self.source}: the first row should name the columns, but is {(listing header)}. "
                          f"Add a header, or say how many rows stand above it with :skip. {OTHER-SEPARATOR}"))))
     (when (and self.separator (not self.layout.separator) (not (any (cut header 1 None))) (in "," (get header 0)))
-      (raise (QoError (+ f"{self.source} reads as the one column {(get header 0) !r :.80}. "
+      (raise (QoError (+ f"{self.source} reads as the one column {(glimpse (get header 0))}. "
                          f"Look for a quote that is never closed. {OTHER-SEPARATOR}")))))
 
   (defn #^ None drop-blank-rows [self #^ (get list str) header]

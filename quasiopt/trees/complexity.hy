@@ -80,7 +80,11 @@
 
 (defn #^ (get list float) level-complexities [#^ Strategy strategy #^ str [reach "equal"]]
   "Return the share of each level in the `level-complexity` of `strategy`."
-  (setv root (levelled strategy))
+  (comparisons-by-level strategy (levelled strategy) reach))
+
+
+(defn #^ (get list float) comparisons-by-level [#^ Strategy strategy #^ Node root #^ str reach]
+  "Return the comparisons at each level of `root`, which is `strategy` in the papers' form."
   (match reach
     "equal" (list (map comparisons (cut (levels root) -1)))
     "volume" (comparisons-by-volume root strategy.space strategy.space.whole)
@@ -98,16 +102,20 @@
 
 (defn #^ float path-entropy [#^ Strategy strategy]
   "Return the number of comparisons on a pathway, averaged over the leaves (1979, section 2.3)."
-  (setv root (levelled strategy)
-        sizes (fold-all root (fn [_] 1) (fn [_ parts] (sum parts))))
+  (pathway-comparisons (levelled strategy)))
+
+
+(defn #^ float pathway-comparisons [#^ Node root]
+  "Return the path-entropy of `root`, a tree in the papers' form."
+  (setv sizes (fold-all root (fn [_] 1) (fn [_ parts] (sum parts))))
   (fsum (gfor level (cut (levels root) -1)
               [node count] (.items level)
               (* (/ (* count (get sizes node)) (get sizes root)) (log2 (len node.children))))))
 
 
-(defn #^ (get list int) level-sizes [#^ Strategy strategy]
-  "Return the number of nodes at each level of `strategy` in the papers' form, from 1 to its leaves."
-  (lfor level (levels (levelled strategy)) (int (sum (.values level)))))
+(defn #^ (get list int) node-counts [#^ Node root]
+  "Return the number of nodes at each level of `root`, a tree in the papers' form."
+  (lfor level (levels root) (int (sum (.values level)))))
 
 
 (defn #^ list size-pairs [#^ (get Sequence int) sizes]
@@ -173,8 +181,8 @@
 
 (defn #^ Complexity complexity [#^ Strategy strategy #^ str [reach "equal"]]
   "Return the level-complexity of `strategy` by level, with its bounds and the path-entropy."
-  (setv papers (Strategy "" (. (checked-strategy strategy) space) (levelled strategy))
-        sizes (level-sizes papers)
-        by-level (level-complexities (if (= reach "observed") strategy papers) reach))
+  (setv root (levelled strategy)
+        sizes (node-counts root)
+        by-level (comparisons-by-level strategy root reach))
   (Complexity strategy.space.names sizes by-level (fsum by-level) (least-complexity sizes)
-              (greatest-complexity sizes) (log2 (get sizes -1)) (path-entropy papers)))
+              (greatest-complexity sizes) (log2 (get sizes -1)) (pathway-comparisons root)))

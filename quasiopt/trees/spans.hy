@@ -4,7 +4,7 @@ An ordered variable uses the interval (low, high], where a rank's values count 0
 A one-of uses bit i + 1 for its value i. Bit 0 is the missing value, for every kind.
 A box is a tuple of spans, one for each variable in the space's order."
 
-(import collections.abc [Iterator]
+(import collections.abc [Iterable Iterator]
         math [isnan]
         typing [NamedTuple])
 
@@ -44,11 +44,6 @@ A box is a tuple of spans, one for each variable in the space's order."
     True (Span (min a.low b.low) (max a.high b.high) (| a.bits b.bits))))
 
 
-(defn #^ bool within? [#^ Span inner #^ Span outer]
-  "Tell whether `outer` holds every value of `inner`."
-  (= (meet inner outer) inner))
-
-
 (defn #^ bool has-present? [#^ Span span]
   "Tell whether `span` holds any value but the missing one."
   (or (< span.low span.high) (> span.bits MISSING-BIT)))
@@ -68,6 +63,11 @@ A box is a tuple of spans, one for each variable in the space's order."
   (while rest
     (yield (- (.bit-length (& rest (- rest))) 1))
     (&= rest (- rest 1))))
+
+
+(defn #^ tuple inner-points [#^ (get Iterable Span) spans]
+  "Return the demarcation points between the rising `spans`. A one-of has none."
+  (tuple (cut (lfor span spans :if (< span.low span.high) span.high) -1)))
 
 
 (defn #^ Box narrowed [#^ Box box #^ int position #^ Span span]

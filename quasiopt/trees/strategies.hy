@@ -5,6 +5,7 @@
         functools [cached-property]
         typing [Any]
         quasiopt.support.errors [QoError glimpse]
+        quasiopt.support.files [PathLike]
         quasiopt.trees.ensembles [expand]
         quasiopt.trees.nodes [Ensemble Node]
         quasiopt.trees.spaces [Space]
@@ -53,6 +54,7 @@
     (raise (QoError (+ f"Expected a strategy, not {(glimpse thing)}. "
                        (cond
                          (isinstance thing #(list tuple dict)) "Give one at a time."
+                         (isinstance thing PathLike) "For a file, use (load-strategy path)."
                          (hasattr thing "fit") "Make one with (from-model model)."
                          (callable thing) "Make one with (probe f space)."
                          True "Make one with load-strategy, defstrategy, probe or observe.")))))
@@ -61,6 +63,8 @@
 
 (defn #^ (get list Strategy) checked-strategies [#^ Any things]
   "Return `things`, a sequence of strategies or a dict of them by name, as a list with distinct names."
+  (when (isinstance things Strategy)
+    (return [things]))
   (when (or (isinstance things str) (not (isinstance things Iterable)))
     (raise (QoError f"Expected a list of strategies, not {(glimpse things)}.")))
   (setv given (if (isinstance things Mapping)

@@ -181,5 +181,5 @@
 
 (defn #^ None save-strategy [#^ (| Strategy Iterable) strategy #^ PathLike path]
   "Write `strategy`, or a list of them, to the .qo file at `path`: whole or not at all."
-  (write-text path (.join "\n" (gfor one (checked-strategies (if (isinstance strategy Iterable) strategy [strategy]))
+  (write-text path (.join "\n" (gfor one (checked-strategies strategy)
                                      (+ (strategy-text one) "\n")))))

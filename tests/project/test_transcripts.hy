@@ -45,7 +45,6 @@ A page is one sitting. In what it prints, `...` stands for any text, and all whi
   (copytree (/ ROOT "examples") (/ tmp-path "examples"))
   (copytree (/ ROOT "rules") (/ tmp-path "rules"))
   (.chdir monkeypatch tmp-path)
-  (.setenv monkeypatch "COLUMNS" "100")
   (.setitem monkeypatch sys.modules "__main__" (get sys.modules "__main__"))
   (Repl))
 

@@ -5,7 +5,7 @@
         pytest [approx mark raises]
         qo [QoError complexity complexity-estimate complexity-extremes greatest-complexity leaf-count
             least-complexity level-complexity load-strategies path-entropy read-strategy space]
-        quasiopt.trees.complexity [level-complexities level-sizes levelled]
+        quasiopt.trees.complexity [level-complexities levelled]
         quasiopt.trees.nodes [leaf split]
         quasiopt.trees.spans [Span holds?]
         quasiopt.trees.strategies [Strategy]
@@ -89,7 +89,7 @@
 (defn test-the-measures-match-listed-pathways []
   (for [tree (all-trees 3 6)]
     (setv s (strategy-of tree))
-    (assert (= (level-sizes s) [1 #* (map sum tree)]))
+    (assert (= (. (complexity s) sizes) [1 #* (map sum tree)]))
     (assert (= [(level-complexity s) (path-entropy s)] (approx [(slow-complexity tree) (slow-entropy tree)])))))
 
 
@@ -112,7 +112,7 @@
   (assert (= (level-complexity s :reach "volume")
              (approx (sum (gfor [situation weight] (weighted-situations s.space)
                                 (* weight (cost-of root s.space situation)))))))
-  (assert (= (get (level-sizes s) -1) (len (list (pathways root s.space))))))
+  (assert (= (get (. (complexity s) sizes) -1) (len (list (pathways root s.space))))))
 
 
 (defn test-observed-reach []

@@ -6,7 +6,7 @@
         quasiopt.support.limits [Meter]
         quasiopt.trees.joins [canonical join level-form level-join overlay]
         quasiopt.trees.nodes [leaf]
-        quasiopt.trees.routing [decide-codes]
+        quasiopt.trees.routing [ROWS-WORTH-COMPILING decide-codes]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [leaf-volumes pathways trim]
         quasiopt.trees.writing [strategy-text]
@@ -66,6 +66,6 @@
         codes (np.array (lfor situation situations (.encode s.space situation)) float))
   (assert (= (lfor situation situations (decide s situation)) expected))
   (assert (= (list (decide-codes s codes)) expected))
-  (setv flat (. s decider router trees [0]))
-  (assert (= (list (.route-compiled flat codes)) (list (.route flat codes))))
+  (setv (. s decider router trees [0] rows-seen) ROWS-WORTH-COMPILING)
+  (assert (= (list (decide-codes s codes)) expected))
   (assert (= s (read-strategy (strategy-text s)) (read-strategy (to-sexp s)) (pickle.loads (pickle.dumps s)))))

@@ -6,7 +6,7 @@
         quasiopt.support.reports [Grid Report])
 
 
-(defn #^ str percent [#^ float share #^ object [rounding floor]]
+(defn #^ str wary-percent [#^ float share #^ object [rounding floor]]
   "Return `share` in per cent, rounded down so that it never claims too much."
   f"{(/ (rounding (round (* share 1e4) 6)) 100) :g}%")  ; type: ignore[operator]
 
@@ -54,8 +54,8 @@
     (setv [low high] self.interval)
     (cond
       (is self.fidelity None) "Sampled: nothing, as the budget left no queries to measure fidelity."
-      self.checked (+ f"Sampled: {(if self.random "the likeliest action" "it")} agrees in {(percent self.fidelity)} of "
-                      f"{self.checked :,} fresh situations (95% interval {(percent low)} to {(percent high ceil)})."
+      self.checked (+ f"Sampled: {(if self.random "the likeliest action" "it")} agrees in {(wary-percent self.fidelity)} of "
+                      f"{self.checked :,} fresh situations (95% interval {(wary-percent low)} to {(wary-percent high ceil)})."
                       (if self.error f" Its numbers are off by {self.error :.3g} on average." ""))))
 
   (defn #^ list describe [self]

@@ -10,7 +10,7 @@
         numpy :as np
         quasiopt.modelling.experiments.journals [Journal]
         quasiopt.modelling.experiments.responses [Responses]
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError glimpse]
         quasiopt.support.parallel [worker-interpreter]
         quasiopt.support.progress [Advance]
         quasiopt.trees.actions [as-action]
@@ -61,7 +61,7 @@
     (setv copies (lfor situation situations (dict situation))
           answers (if batched (function copies) [(function #* copies)]))
     (when (and batched (or (isinstance answers #(str Mapping)) (not (isinstance answers Iterable))))
-      (raise (QoError f"With :batch it must return a list of actions, not {answers !r :.60}.")))
+      (raise (QoError f"With :batch it must return a list of actions, not {(glimpse answers)}.")))
     (setv actions (lfor answer answers (as-action answer)))
     (when (!= (len actions) (len situations))
       (raise (QoError f"It gave {(len actions)} actions for {(len situations)} situations.")))

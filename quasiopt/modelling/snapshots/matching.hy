@@ -4,8 +4,7 @@
         quasiopt.support.limits [Meter]
         quasiopt.trees.nodes [Node Split]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [Box Span interval narrowed]
-        quasiopt.trees.variables [Variable]
+        quasiopt.trees.spans [Box Span interval narrowed inner-points]
         quasiopt.trees.walks [SMALLER-TREE leaf-volumes open-branches postorder trim uses]
         quasiopt.trees.joins [settled])
 
@@ -39,7 +38,7 @@
     (if (isinstance node Split)
         (do (setv position (get space.positions node.variable)
                   spans (lfor [span _] (open-branches node (get box position)) span)
-                  history (point-history parts space position (inner-points node.variable spans)))
+                  history (point-history parts space position (inner-points spans)))
             (.append found (Site node box spans (list (zip #* (gfor [matched _] history matched)))
                                  (range (len waiting) (+ (len waiting) (len spans)))))
             (.extend waiting (zip #* (gfor [part [_ points]] (zip parts history)
@@ -48,11 +47,6 @@
         (.append found (Site node box [] (lfor part parts (if (all part.box) (leaf-volumes part.node space part.box) {}))
                              (range 0)))))
   found)
-
-
-(defn #^ list inner-points [#^ Variable v #^ (get list Span) spans]
-  "Return the demarcation points between `spans`. A one-of has none."
-  (if v.ordered (cut (lfor span spans :if (< span.low span.high) span.high) -1) []))
 
 
 (defn #^ (get list Span) respanned [#^ (get list Span) spans #^ list points #^ Span open]
@@ -68,7 +62,7 @@
   (Part (if (all box) (settled part.node (dict (zip space box))) part.node) box))
 
 
-(defn #^ list point-history [#^ (get list Part) parts #^ Space space #^ int position #^ list points]
+(defn #^ list point-history [#^ (get list Part) parts #^ Space space #^ int position #^ Any points]
   "Return for each of `parts` its matches for `points`, and the same with the next snapshot's where it has none."
   (setv history [])
   (for [part (reversed parts)]
@@ -83,7 +77,7 @@
   (setv v (get space position))
   (defn #^ list points-of [#^ Node node]
     (if (and (isinstance node Split) (is node.variable v))
-        (inner-points v (lfor [span _] (open-branches node (get part.box position)) span))
+        (list (inner-points (gfor [span _] (open-branches node (get part.box position)) span)))
         []))
   (cond
     (not (and (all part.box) (in v (uses part.node)))) []
