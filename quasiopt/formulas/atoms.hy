@@ -110,6 +110,11 @@
   (defn #^ str _sympystr [self #^ Any printer]
     f"OneOf({(._print printer (get self.args 0))}, {(.join ", " (map atom-text self.chosen))})")
 
+  (defn #^ str _pythoncode [self #^ Any printer]
+    (+ "(" (.join " | " (gfor value self.chosen f"({(._print printer (get self.args 0))} == {value !r})")) ")"))
+  (setv _numpycode _pythoncode
+        _lambdacode _pythoncode)
+
   (defn #^ str _latex [self #^ Any printer]
     (+ (._print printer (get self.args 0)) r" \in \{" (.join ", " (map latex-word self.chosen)) r"\}")))
 

@@ -53,7 +53,8 @@
   (try
     (with [(uncollected)]
       (setv top (read-forms (.removeprefix text "\ufeff"))
-            found (lfor form top :if (not (version? form)) (reading build-strategy form top)))
+            ;; A form that was copied from the REPL starts with a quote.
+            found (lfor form top :if (not (or (= form "'") (version? form))) (reading build-strategy form top)))
       (or found (raise (FormError 0 "there is no strategy here."))))
     (except [error FormError]
       (raise (located error (.removeprefix text "\ufeff") source) :from None))))

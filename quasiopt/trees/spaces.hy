@@ -4,6 +4,7 @@
         math [prod]
         typing [Any NamedTuple]
         quasiopt.support.errors [QoError glimpse listing suggestion]
+        quasiopt.trees.actions [action-order]
         quasiopt.trees.spans [Box]
         quasiopt.trees.variables [Variable variable])
 
@@ -80,6 +81,8 @@
     (range) (if (= spec.step 1) (Domain "int" #(spec.start (- spec.stop 1))) (Domain "rank" (sorted spec)))
     (tuple) (Domain "real" spec)
     (list) (named-domain "one-of" spec)
+    (| (set) (frozenset)) (named-domain "one-of" (sorted spec :key action-order))
+    _ :if (hasattr spec "tolist") (as-domain (.tolist spec))
     _ (raise (QoError (+ f"{spec !r} does not describe a variable. Use (range 10) for an int, #(0.0 1.0) "
                          "for a real, a list for a one-of, or (rank \"low\" \"high\").")))))
 

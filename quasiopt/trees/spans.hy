@@ -33,7 +33,12 @@ A box is a tuple of spans, one for each variable in the space's order."
 
 (defn #^ Span meet [#^ Span a #^ Span b]
   "Return the values in both `a` and `b`."
-  (interval (max a.low b.low) (min a.high b.high) (& a.bits b.bits)))
+  ;; Every walk calls this, and spelling it out is much quicker than max, min and `interval`.
+  (setv [low high bits] a
+        [other-low other-high other-bits] b
+        low (if (> other-low low) other-low low)
+        high (if (< other-high high) other-high high))
+  (tuple.__new__ Span (if (< low high) #(low high (& bits other-bits)) #(0 0 (& bits other-bits)))))
 
 
 (defn #^ Span hull [#^ Span a #^ Span b]

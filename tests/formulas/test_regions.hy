@@ -9,7 +9,7 @@
         quasiopt.formulas.printing [formula-latex formula-sexp range-text region]
         quasiopt.formulas.regions [region-of-boxes]
         quasiopt.formulas.shortening [shorten]
-        qo [QoError read-strategy space]
+        qo [QoError optional read-strategy space]
         quasiopt.trees.spans [Span holds? narrowed]
         quasiopt.trees.walks [pathways]
         tests.brute [all-situations random-strategy slow-decide weighted-situations])
@@ -114,6 +114,12 @@
 (defn test-names-stay-text-in-latex []
   (setv text (formula-latex (region "\"a_b}\" = \"\\\\input\"" (space {"a_b}" ["\\input" "b"]}))))
   (assert (= text r"\text{a\_b\}} \in \{\text{\textbackslash{}input}\}")))
+
+
+(defn test-named-and-missing-values-lambdify []
+  (setv found (region "m in {a, \"b'\"} and (x < 1 or x is missing)" (space {"m" ["a" "b'" "c"] "x" (optional #(0 9))}))
+        test (sympy.lambdify (sympy.symbols "m x") found.formula "numpy"))
+  (assert (= (list (test (np.array ["a" "b'" "c" "a"]) (np.array [0 np.nan 0 5]))) [True True False False])))
 
 
 (defn test-an-unknown-value-is-refused-on-substitution []

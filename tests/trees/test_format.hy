@@ -40,6 +40,14 @@
              '(strategy s (space (x int 0 1)) (act "a b")))))
 
 
+(defn test-a-form-pasted-from-the-repl-reads-back []
+  (assert (= (read-strategy (hy.repr (to-sexp cautious))) cautious)))
+
+
+(defn test-values-may-be-a-set-or-an-array []
+  (assert (= (space {"m" #{"b" "a"}}) (space {"m" (np.array ["a" "b"])}) (space {"m" ["a" "b"]}))))
+
+
 (defn test-dead-trees-leave-the-intern-table []
   (gc.collect)
   (setv before (len INTERNED)
