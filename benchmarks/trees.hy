@@ -42,15 +42,15 @@
                 (random-root rng grid (- leaves left) (np.where here point low) high)))
 
 
-(defn large-file [rng path]
-  (setv grid (space (dfor i (range 8) f"x{i}" #(0.0 1.0)))
-        s (Strategy "large" grid (random-root rng grid 75_000))
-        saving (timed (fn [] (save-strategy s path)))
-        size f"{(/ (. path (stat) st-size) 1e6) :.1f} MB")
-  ;; With the tree let go, loading must make every node anew.
-  (setv s None
-        loading (timed (fn [] (load-strategy path))))
-  [[f"save {size}, s" saving.seconds None ""] [f"load {size}, s" loading.seconds 2 (verdict (< loading.seconds 2))]])
+(defn large-file [rng path leaves squeezed]
+  "Load a file of about 10 MB, as qo writes it or `squeezed` onto one line."
+  (save-strategy (Strategy "large" (setx grid (space (dfor i (range 8) f"x{i}" #(0.0 1.0)))) (random-root rng grid leaves))
+                 path)
+  (when squeezed
+    (.write-text path (.join " " (.split (.read-text path)))))
+  (setv seconds (. (timed (fn [] (load-strategy path))) seconds))
+  [f"load {leaves :,} leaves in {(/ (. path (stat) st-size) 1e6) :.1f} MB{(if squeezed ", with no indents" "")}, s"
+   seconds 2 (verdict (< seconds 2))])
 
 
 (defn counter [grid points]
@@ -83,7 +83,8 @@
   (with [folder (TemporaryDirectory)]
     (setv path (/ (Path folder) "large.qo"))
     (print-table "Trees" ["job" "measured" "target" ""]
-                 [(one-decision rng) #* (large-file rng path) (billion-pathways rng path)])))
+                 [(one-decision rng) (large-file rng path 75_000 False) (large-file rng path 150_000 True)
+                  (billion-pathways rng path)])))
 
 
 (when (= __name__ "__main__")

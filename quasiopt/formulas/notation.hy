@@ -47,6 +47,8 @@
           short (match comparisons
                   [] f"{name} is not missing"
                   [[(| "in" "=") _ value]] f"{name} = {(word value)}"
+                  _ :if (and (= (.above variable span.low) span.high) (not variable.values))
+                    f"{name} = {(word span.high)}"
                   [[op _ number]] :if variable.unbounded f"{name} {op} {(word number)}"))
     (.append parts (or short (+ (if in-ranges "" f"{name} in ") (range-of variable span))))
     (setv in-ranges (not short)))

@@ -33,20 +33,25 @@ The source holds only numbers of our own making. Names and actions are passed in
   (defn #^ str named [#^ Any value]
     (setv (get names f"v{(id value)}") value)
     f"v{(id value)}")
-  (defn #^ str choice [#^ str x #^ list points #^ list children #^ int depth]
+  (defn #^ str choice [#^ str x #^ list points #^ list children #^ int missing #^ int depth]
+    "NaN fails every test, so each is worded to fail towards the child numbered `missing`."
     (nonlocal tests)
     (when (not points)
       (return (expression (get children 0) depth)))
     (+= tests 1)
-    (setv half (// (len points) 2))
-    (+ f"({(choice x (cut points (+ half 1) None) (cut children (+ half 1) None) (+ depth 1))}"
-       f" if {x} > {(get points half) !r}"
-       f" else {(choice x (cut points half) (cut children (+ half 1)) (+ depth 1))})"))
+    (setv half (// (len points) 2)
+          low (choice x (cut points half) (cut children (+ half 1)) missing (+ depth 1))
+          high (choice x (cut points (+ half 1) None) (cut children (+ half 1) None) (- missing half 1) (+ depth 1)))
+    (if (> missing half)
+        f"({low} if {x} <= {(get points half) !r} else {high})"
+        f"({high} if {x} > {(get points half) !r} else {low})"))
   (defn #^ str expression [#^ Node node #^ int depth]
     (cond
       (and (isinstance node Split) (< depth DEEPEST) (< tests MOST-TESTS))
-        (do (setv [points children] (steps node))
-            (choice f"x{(get space.positions node.variable)}" points children (+ depth 1)))
+        (do (setv [points children] (steps node)
+                  start (int (and (= (cut points 1) [(- Inf)]) (in (get children 0) (cut children 1 None)))))
+            (choice f"x{(get space.positions node.variable)}" (cut points start None) (cut children start None)
+                    (- (.index children (get children 0) start) start) (+ depth 1)))
       (or node.children (is (likeliest (get node 1)) UNDEFINED)) f"walk({(named node)}, encode(situation), situation)"
       True (named (likeliest (get node 1)))))
   (for [[i v] (enumerate space)]

@@ -81,6 +81,7 @@
              "pot in (20.5, 100) and \"table mood\" in {calm, \"or\"}"))
   (assert (= (range-text "x1 < 5 and x1 < 10" grid) "x1 in [0, 4]"))
   (assert (= (range-text '(<= 3 x1 3) grid) "x1 = 3"))
+  (assert (= (range-text "pot <= 0" grid) "pot = 0"))
   (assert (= [(range-text "x1 > 200" grid) (range-text "pot >= 0" grid)] ["never" "always"])))
 
 
