@@ -16,7 +16,7 @@ With --peers, go on to the benchmarks that set qo beside its peers."
         benchmarks.harness [options print-table timed]
         benchmarks.workloads [CALLS COMMANDS inputs])
 
-(setv TOPICS ["trees" "formulas" "rules" "queries" "tables" "observing" "asymptotes" "credit" "combining"
+(setv TOPICS ["startup" "trees" "formulas" "rules" "queries" "tables" "observing" "asymptotes" "credit" "combining"
               "models" "simplifying" "games" "exports"]
       DATA-FOLDERS {"rules" "forests" "observing" "controllers" "simplifying" "forests"}
       PYTHON (getattr hy "sys_executable" sys.executable)

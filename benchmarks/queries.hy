@@ -103,6 +103,16 @@
    (verdict (all (gfor [column target] (zip (zip #* probed) targets) (<= (median column) target))))])
 
 
+(defn #^ list target-row [#^ tuple case #^ Any given]
+  "Return the agreement that qo reaches with just the target's queries, over many trees."
+  (setv [width size even #* targets] case
+        boxes (dfor seed (range given.seed (+ given.seed given.seeds)) seed (hidden (hidden-tree width size even seed))))
+  [f"{width}, {size}, {(if even "even" "skewed")}"
+   #* (gfor [budget goal] (zip targets GOALS)
+            :setv scores (lfor [seed box] (.items boxes) ((scorer box seed) (by-probe box budget seed)))
+            f"{(median scores) :.2%} at {budget :,}; {(sum (gfor score scores (>= score goal)))} of {(len scores)}")])
+
+
 (defn #^ tuple run [#^ BlackBox box #^ int budget #^ int seed]
   "Return the model of `box`, and the milliseconds of CPU time for each query, without those of `box`."
   (setv inside [])
@@ -150,6 +160,10 @@
     (print-table "Queries for 99% / 99.9% agreement"
                  ["Variables, leaves" "Uniform + CART" "Committee + CART" "qo" "Target" ""]
                  (gfor row given.rows (tree-row (get TREES (- row 1)) given))))
+  (when (in "targets" given.parts)
+    (print-table "Median agreement at the target budget, and the trees that reach the goal"
+                 ["Variables, leaves" "99%" "99.9%"]
+                 (gfor row given.rows (target-row (get TREES (- row 1)) given))))
   (when (in "others" given.parts)
     (print-table "Per cent wrong within a budget"
                  ["Black box" "Budget" "Uniform + CART" "qo" "Queries made" "ms a query"]

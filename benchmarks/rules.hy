@@ -5,8 +5,6 @@
         math [floor]
         random [Random]
         statistics [fmean]
-        subprocess
-        time [perf-counter]
         benchmarks.forests [read-forests]
         benchmarks.harness [options print-table timed verdict]
         qo [Strategy compare-rules load-rules load-strategies space super-tree]
@@ -107,15 +105,6 @@
   (. (timed (fn [] (compiled.cache-clear) (load-rules name)) 3) seconds))
 
 
-(defn prompt-time []
-  "Return the wall-clock seconds from starting `qo` to its first prompt."
-  (setv start (perf-counter))
-  (with [repl (subprocess.Popen [hy.sys-executable "-c" "from quasiopt.shell.commands import main; main([])"]
-                                :stdin subprocess.PIPE :stdout subprocess.PIPE :stderr subprocess.DEVNULL)]
-    (.read repl.stdout 3)
-    (- (perf-counter) start)))
-
-
 (defn memory-after-merges [inputs]
   "Yield the number of merges so far, and the megabytes that Python then holds."
   (import gc tracemalloc)
@@ -156,10 +145,8 @@
                         (round trial.power 3) (round (* 100 trial.lost) 1)])))
   (when (in "loading" given.parts)
     (print-table "Loading from source" ["what" "seconds" "target"]
-                 [#* (gfor name (shipped-rules) :setv seconds (reload-time name)
-                           [name seconds (verdict (< seconds 0.2))])
-                  (let [seconds (min (gfor _ (range 5) (prompt-time)))]
-                    ["the prompt" seconds (verdict (< seconds 0.3))])]))
+                 (gfor name (shipped-rules) :setv seconds (reload-time name)
+                       [name seconds (verdict (< seconds 0.2))])))
   (when (in "memory" given.parts)
     (print-table "Memory held" ["merges" "MB"] (memory-after-merges (get papers "1979 paper")))))
 

@@ -52,12 +52,15 @@
     (raise (QoError f"Expected the text of a strategy, not {(glimpse text)}. For a file, use load-strategy.")))
   (try
     (with [(uncollected)]
-      (setv top (read-forms (.removeprefix text "\ufeff"))
-            ;; A form that was copied from the REPL starts with a quote.
-            found (lfor form top :if (not (or (= form "'") (version? form))) (reading build-strategy form top)))
-      (or found (raise (FormError 0 "there is no strategy here."))))
+      (build-strategies (read-forms (.removeprefix text "\ufeff"))))
     (except [error FormError]
       (raise (located error (.removeprefix text "\ufeff") source) :from None))))
+
+
+(defn #^ (get list Strategy) build-strategies [#^ Form top]
+  "Return the strategies among the forms of `top`. One that was copied from the REPL follows a quote."
+  (or (lfor form top :if (not (or (= form "'") (version? form))) (reading build-strategy form top))
+      (raise (FormError 0 "there is no strategy here."))))
 
 
 (defn #^ bool version? [#^ Any form]
