@@ -7,7 +7,7 @@
         quasiopt.credit.heuristics [in-order?]
         quasiopt.credit.parts [CLASSES Part]
         quasiopt.formulas.regions [Region region-of-boxes]
-        quasiopt.formulas.shortening [shorten]
+        quasiopt.formulas.shortening [shorten check-caps]
         quasiopt.merging.critics [finite?]
         quasiopt.productions.loading [as-rules]
         quasiopt.productions.rules [RuleSet]
@@ -32,9 +32,7 @@
     (raise (QoError f"The tolerance must be a number, 0 or more, not {tolerance !r}.")))
   (when (not (or (is boundaries None) (in-order? boundaries)))
     (raise (QoError f"The boundaries must be two numbers, B and then G no less than it, not {boundaries !r}.")))
-  (for [most [max-terms max-comparisons]]
-    (when (not (or (is most None) (and (isinstance most int) (> most 0))))
-      (raise (QoError f"A limit on terms or comparisons must be a whole number above 0, not {most !r}."))))
+  (check-caps max-terms max-comparisons)
   (Wishes (as-rules rules) tolerance
           (if (is boundaries None) None #((float (get boundaries 0)) (float (get boundaries 1))))
           max-terms max-comparisons))

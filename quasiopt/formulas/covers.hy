@@ -7,13 +7,11 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
         quasiopt.formulas.conditions [box-comparisons factored]
         quasiopt.formulas.cubes [PRESENT Cells Cube Shelf lowest positions with-mask]
         quasiopt.formulas.least [least-cover]
-        quasiopt.support.errors [LimitError]
         quasiopt.support.limits [Meter]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT Box])
 
 (setv Test (get Callable #([Cube] bool))
-      MOST-BOXES 40_000
       FEWER-TERMS "Ask for a formula of at most n terms, with :max-terms n."
       ;; Rounds of improvement go on while they gain, and have visited fewer cubes than this.
       PATIENCE 600)
@@ -24,8 +22,6 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
   "Return few boxes with the same union as `inside`, largest first.
 
   `outside`, if known, are boxes that make up the rest of the space."
-  (when (> (+ (len inside) (len (or outside []))) MOST-BOXES)
-    (raise (LimitError f"An exact formula can be made of at most {MOST-BOXES :,} boxes. {FEWER-TERMS}")))
   (setv meter (Meter "Shortening the formula" FEWER-TERMS)
         cells (Cells space [#* inside #* (or outside [])])
         cubes (largest-first cells (gfor term (factored space inside) box (product #* term) (.cube cells box)))

@@ -5,7 +5,7 @@
         operator
         typing [Any]
         quasiopt.formulas.conditions [Term comparison-count factored terms-sexp]
-        quasiopt.formulas.covers [FEWER-TERMS MOST-BOXES short-cover]
+        quasiopt.formulas.covers [FEWER-TERMS short-cover]
         quasiopt.formulas.indicators [INSIDE OUTSIDE indicator largest-boxes]
         quasiopt.formulas.notation [lines-text term-text]
         quasiopt.support.errors [LimitError QoError]
@@ -20,6 +20,7 @@
 
 ;; A region of more pieces than this is shown by its largest boxes, as no one could read it whole.
 (setv MOST-PIECES-SHOWN 2_000
+      MOST-BOXES 40_000
       MOST-BOX-PAIRS 10_000)
 
 

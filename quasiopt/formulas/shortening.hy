@@ -35,15 +35,20 @@
     [self.region f"Precision {self.precision :.1%}, recall {self.recall :.1%}."]))
 
 
+(defn #^ None check-caps [#^ Any max-terms #^ Any max-comparisons]
+  "Refuse a cap on a formula's length that is neither None nor a whole number above 0."
+  (for [limit [max-terms max-comparisons]]
+    (when (not (or (is limit None) (and (isinstance limit int) (> limit 0))))
+      (raise (QoError f"A limit on terms or comparisons must be a whole number above 0, not {limit !r}.")))))
+
+
 (defn #^ Shortened shorten [#^ Any region * #^ (| int None) [max-terms None] #^ (| int None) [max-comparisons None]
                             #^ Any [space None] #^ (| np.ndarray None) [codes None]
                             #^ (| np.ndarray None) [weights None] #^ int [seed 0]]
   "Return the nearest region to `region` that has at most `max-terms` and `max-comparisons`.
 
   Precision and recall are exact: by volume, or on the coded rows `codes` if they are given."
-  (for [limit [max-terms max-comparisons]]
-    (when (not (or (is limit None) (and (isinstance limit int) (> limit 0))))
-      (raise (QoError f"A limit on terms or comparisons must be a whole number above 0, not {limit !r}."))))
+  (check-caps max-terms max-comparisons)
   (setv exact (given-region region space)
         most-terms (or max-terms max-comparisons Inf)
         most-comparisons (or max-comparisons Inf))

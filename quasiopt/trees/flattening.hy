@@ -1,7 +1,7 @@
 "Splits in which no child splits the same variable again at once."
 
-(import quasiopt.trees.nodes [Node Split reduced-split]
-        quasiopt.trees.spans [ONLY-MISSING meet]
+(import quasiopt.trees.nodes [Node Split reduced-split rising]
+        quasiopt.trees.spans [meet]
         quasiopt.trees.variables [Variable])
 
 
@@ -12,4 +12,4 @@
                    :setv part (meet span inner)
                    :if part
                    #(part below)))
-  (reduced-split v (sorted flat :key (fn [branch] #((= (get branch 0) ONLY-MISSING) (. branch [0] high))))))
+  (reduced-split v (rising flat)))

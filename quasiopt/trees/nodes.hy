@@ -160,12 +160,16 @@ memoised on the node alone."
   (tuple result))
 
 
+(defn #^ list rising [#^ Branches branches]
+  "Return `branches` by their upper points, with one for the missing value alone last."
+  (sorted branches :key (fn [branch] #((= (get branch 0) ONLY-MISSING) (. branch [0] high)))))
+
+
 (defn #^ Split split [#^ Variable variable #^ Branches branches]
   "Return the split with these `branches`, pairs of a span and a child, in the shape given.
 
   The spans are disjoint and not empty. They need cover only what the pathway leaves open."
-  (setv [spans children] (zip #* (sorted branches :key (fn [branch] #((= (get branch 0) ONLY-MISSING)
-                                                                      (. branch [0] high))))))
+  (setv [spans children] (zip #* (rising branches)))
   (split-over variable (completed variable spans) children))
 
 
