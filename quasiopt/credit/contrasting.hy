@@ -16,7 +16,7 @@
         quasiopt.support.errors [QoError suggestion]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Report cell-text]
-        quasiopt.trees.actions [UNDEFINED Mix likeliest mix shares tagged]
+        quasiopt.trees.actions [UNDEFINED Mix likeliest mix shares action-key]
         quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Leaf leaf]
         quasiopt.trees.spaces [Space]
@@ -116,7 +116,7 @@
                                         #^ np.random.Generator rng]
   "Return what `critic` says of each first action of `both` less the second. Equal actions cost no call."
   (defn #^ float difference [#^ dict situation #^ tuple actions]
-    (if (= #* (map tagged actions))
+    (if (= #* (map action-key actions))
         0.0
         (float (- #* (.weigh critic (np.array (lfor action actions (.ask critic (dict situation) action))))))))
   (when (< critic.budget 2)

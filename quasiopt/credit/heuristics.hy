@@ -17,7 +17,7 @@ region, and B and G stay at Q*."
         quasiopt.productions.rewriting [Rewriting rewrite]
         quasiopt.productions.rules [RuleSet]
         quasiopt.support.errors [QoError]
-        quasiopt.trees.actions [action-order tagged]
+        quasiopt.trees.actions [action-order action-key]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Box Span members])
 
@@ -26,11 +26,11 @@ region, and B and G stay at Q*."
 
 (defn #^ Rewriting grouping [#^ RuleSet rules #^ Iterable responses #^ float tolerance]
   "Return the rewriting of the distinct `responses` into (responses (type response ...) ...)."
-  (setv distinct (dfor response responses (tagged response) response))
+  (setv distinct (dfor response responses (action-key response) response))
   (defn #^ tuple check [#^ Any term]
     (when (not (and (headed? term "responses")
                     (all (gfor item (cut term 1 None) (and (headed? item "type") (> (len item) 1))))
-                    (= (Counter (gfor item (cut term 1 None) one (cut item 1 None) (tagged one)))
+                    (= (Counter (gfor item (cut term 1 None) one (cut item 1 None) (action-key one)))
                        (Counter (.keys distinct)))))
       (raise (QoError "it must be (responses (type response ...) ...), with each response once.")))
     term)

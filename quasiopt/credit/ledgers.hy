@@ -8,7 +8,7 @@
         quasiopt.credit.evidence [Measure]
         quasiopt.formulas.regions [Region region-of-boxes]
         quasiopt.support.errors [QoError suggestion]
-        quasiopt.trees.actions [UNDEFINED likeliest tagged]
+        quasiopt.trees.actions [UNDEFINED likeliest action-key]
         quasiopt.trees.nodes [Leaf]
         quasiopt.trees.sampling [in-span sample]
         quasiopt.trees.spaces [Space]
@@ -32,12 +32,12 @@
     "The places of the pathways that give each response, by its tag."
     (setv #^ dict places {})
     (for [[place one] (enumerate self.leaves)]
-      (.append (.setdefault places (tagged (likeliest one.action)) []) place))
+      (.append (.setdefault places (action-key (likeliest one.action)) []) place))
     places)
 
   (defn #^ np.ndarray giving [self #^ tuple responses]
     "Return the places of the pathways that give one of `responses`."
-    (np.array (sorted (gfor one responses place (.get self.by-response (tagged one) []) place)) np.intp))
+    (np.array (sorted (gfor one responses place (.get self.by-response (action-key one) []) place)) np.intp))
 
   (defn #^ Region area [self #^ np.ndarray places]
     "Return the region of the pathways at `places`."

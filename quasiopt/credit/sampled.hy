@@ -18,7 +18,7 @@
         quasiopt.credit.wishes [Wishes capped]
         quasiopt.formulas.evaluating [slab]
         quasiopt.formulas.regions [Region region-of-boxes region-where]
-        quasiopt.trees.actions [UNDEFINED likeliest tagged]
+        quasiopt.trees.actions [UNDEFINED likeliest action-key]
         quasiopt.trees.nodes [Ensemble Node Split]
         quasiopt.trees.spans [ONLY-MISSING Span]
         quasiopt.trees.walks [leaves postorder uses])
@@ -94,9 +94,9 @@
 (defn #^ Region responding [#^ Survey survey #^ tuple responses]
   "Return the situations that meet one of `responses`."
   (setv strategy survey.strategy
-        wanted (set (map tagged responses)))
+        wanted (set (map action-key responses)))
   (when (and strategy (not (isinstance strategy.root Ensemble)))
-    (return (region-where survey.space strategy.root (fn [one] (in (tagged (likeliest one.action)) wanted)))))
+    (return (region-where survey.space strategy.root (fn [one] (in (action-key (likeliest one.action)) wanted)))))
   (assert (is-not survey.action None))
   (setv variable (get survey.space survey.action)
         codes (lfor one responses :if (is-not one None) (.code variable one)))

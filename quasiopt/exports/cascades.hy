@@ -7,7 +7,7 @@ So a program nests no deeper than the logarithm of its leaves, however deep the 
         collections.abc [Container Iterable]
         functools [reduce]
         typing [Any NamedTuple]
-        quasiopt.trees.actions [UNDEFINED action-order likeliest tagged]
+        quasiopt.trees.actions [UNDEFINED action-order likeliest spelling-key]
         quasiopt.trees.nodes [Node Split leaf reduced-split split]
         quasiopt.trees.spans [MISSING-BIT Span has-present? hull]
         quasiopt.trees.variables [Variable]
@@ -102,5 +102,5 @@ So a program nests no deeper than the logarithm of its leaves, however deep the 
   (sorted (.values (dfor plan plans
                          one (leaves plan.root)
                          :if (is-not one.action UNDEFINED)
-                         (tagged one.action) one.action))
+                         (spelling-key one.action) one.action))
           :key action-order))

@@ -6,7 +6,7 @@
         quasiopt.support.errors [QoError suggestion]
         quasiopt.tables.coding [encode]
         quasiopt.tables.deciding [decide-many]
-        quasiopt.trees.actions [UNDEFINED action-order shares tagged]
+        quasiopt.trees.actions [UNDEFINED action-order shares action-key]
         quasiopt.trees.nodes [Ensemble Leaf]
         quasiopt.trees.routing [action-array route]
         quasiopt.trees.strategies [Strategy checked-strategy]
@@ -33,7 +33,7 @@
       (sorted (.values (dfor end (leaves root)
                              [action _] [#* (shares end.action) #* (chances end)]
                              :if (is-not action UNDEFINED)
-                             (tagged action) action))
+                             (action-key action) action))
               :key action-order)))
 
 
@@ -117,12 +117,12 @@
     ;; This refuses a row in which there is no action.
     (decide-many self.strategy X)
     (setv classes (or (possible-actions self.strategy) [])
-          columns (dfor [i action] (enumerate classes) (tagged action) i)
+          columns (dfor [i action] (enumerate classes) (action-key action) i)
           [reached places] (route self.strategy (encode X self.strategy.space))
           table (np.zeros #((len reached) (len classes))))
     (for [[row end] (enumerate reached)
           [action share] (chances end)]
-      (setv (get table #(row (get columns (tagged action)))) share))
+      (setv (get table #(row (get columns (action-key action)))) share))
     (.take table places :axis 0))
 
   (defn #^ float score [self #^ Any X #^ Any y #^ Any [sample-weight None]]

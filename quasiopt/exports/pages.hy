@@ -18,7 +18,7 @@
         quasiopt.support.errors [QoError glimpse]
         quasiopt.support.files [PathLike write-text]
         quasiopt.support.reports [Grid Report block-html blocks inert numeric?]
-        quasiopt.trees.actions [likeliest tagged]
+        quasiopt.trees.actions [likeliest action-key]
         quasiopt.trees.nodes [Ensemble]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [leaves uses]
@@ -95,7 +95,7 @@ pre { font-size: 13px; background: #f5f7fa; padding: .75rem; overflow-x: auto }
   "Tell whether the formulas of `strategy` are few enough to read."
   (and (not (isinstance strategy.root Ensemble))
        (<= (drawn-leaves strategy) MOST-LEAVES-IN-FORMULAS)
-       (<= (len (sfor end (leaves strategy.root) (tagged (likeliest end.action)))) MOST-ACTIONS-IN-FORMULAS)))
+       (<= (len (sfor end (leaves strategy.root) (action-key (likeliest end.action)))) MOST-ACTIONS-IN-FORMULAS)))
 
 
 (defn #^ str strategy-html [#^ Strategy strategy]

@@ -5,7 +5,7 @@
         typing [Any]
         quasiopt.exports.cascades [Plan Test actions-of]
         quasiopt.exports.scores [Dialect contests score-shape score-steps]
-        quasiopt.trees.actions [UNDEFINED action-order tagged]
+        quasiopt.trees.actions [UNDEFINED action-order spelling-key]
         quasiopt.trees.nodes [Ensemble Node]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.variables [Variable])
@@ -200,11 +200,11 @@ def _exp(number):
   (setv plans (list (map Plan root.children))
         voting (= root.combiner.name "vote")
         actions (if voting (actions-of plans) [])
-        places (dfor [i action] (enumerate actions) (tagged action) i)
+        places (dfor [i action] (enumerate actions) (spelling-key action) i)
         names (lfor i (range (len plans)) f"_tree_{(+ i 1)}"))
   [(if voting (.format VOTE :actions (literal (tuple actions))) (scoring-functions root))
    #* (gfor [plan name] (zip plans names)
-            text (tree-functions plan name (fn [action] (literal (.get places (tagged action) action))))
+            text (tree-functions plan name (fn [action] (literal (.get places (spelling-key action) action))))
             text)
    (+ "TREES = [" (.join "" (gfor name names f"\n    {name},")) "\n]")])
 

@@ -11,7 +11,7 @@
         quasiopt.tables.coding [encode]
         quasiopt.tables.columns [Column Table]
         quasiopt.tables.reading [read-table]
-        quasiopt.trees.actions [Mix likeliest tagged]
+        quasiopt.trees.actions [Mix likeliest action-key]
         quasiopt.trees.routing [route]
         quasiopt.trees.sampling [sample situations-of]
         quasiopt.trees.spaces [Space]
@@ -116,7 +116,7 @@
 
   It answers with a number, higher for better, or with a list or dict of them, one for each goal.
   `goals` names those once it has answered, and is (\"quality\") for a lone number.
-  An action whose tagged form is in `spellings` is put to it as spelt there."
+  An action whose key is in `spellings` is put to it as spelt there."
 
   (defn #^ None __init__ [self #^ Callable function #^ Any [budget None] #^ Any [weights None]]
     (when (not (callable function))
@@ -154,7 +154,7 @@
     "Call the critic once, and return its checked answer for each goal."
     (+= self.calls 1)
     (try
-      (setv answer (self.function situation (if self.spellings (.get self.spellings (tagged action) action) action)))
+      (setv answer (self.function situation (if self.spellings (.get self.spellings (action-key action) action) action)))
       (except [CriticError]
         (raise))
       (except [error Exception]

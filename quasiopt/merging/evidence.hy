@@ -6,7 +6,7 @@
         numpy :as np
         quasiopt.merging.critics [Cases Critic Population]
         quasiopt.support.errors [QoError]
-        quasiopt.trees.actions [UNDEFINED likeliest tagged]
+        quasiopt.trees.actions [UNDEFINED likeliest action-key]
         quasiopt.trees.nodes [Leaf]
         quasiopt.trees.routing [route]
         quasiopt.trees.strategies [Strategy])
@@ -46,7 +46,7 @@
   (defn #^ np.ndarray score [self #^ np.ndarray rows #^ Sequence actions]
     "Return the critic's quality of each of `actions` in the case at its place in `rows`, asking only once."
     (assert self.critic)
-    (setv keys (list (zip (.tolist rows) (map tagged actions)))
+    (setv keys (list (zip (.tolist rows) (map action-key actions)))
           fresh (dfor [key action] (zip keys actions) :if (not-in key self.scores) key action))
     (when fresh
       (.update self.scores (zip fresh (.score self.critic (get self.cases (np.array (lfor [row _] fresh row)))

@@ -9,7 +9,7 @@
         quasiopt.merging.evidence [Evidence leaves-at]
         quasiopt.support.limits [Meter]
         quasiopt.support.recursion [unwind]
-        quasiopt.trees.actions [UNDEFINED Offers likeliest tagged]
+        quasiopt.trees.actions [UNDEFINED Offers likeliest action-key]
         quasiopt.trees.joins [refine settled]
         quasiopt.trees.nodes [Leaf Node]
         quasiopt.trees.spaces [Space]
@@ -62,7 +62,7 @@
 
 (defn #^ bool acts-otherwise? [#^ Leaf a #^ Leaf b]
   "Tell whether two leaves of an input take different actions."
-  (!= (tagged (likeliest a.action)) (tagged (likeliest b.action))))
+  (!= (action-key (likeliest a.action)) (action-key (likeliest b.action))))
 
 
 (defn #^ tuple offered [#^ Leaf leaf #^ int count]
@@ -75,7 +75,7 @@
 
 (defn #^ list keys [#^ Iterable actions]
   "Return a key for each of `actions`, which is None for no action."
-  (lfor action actions (if (is action UNDEFINED) None (tagged action))))
+  (lfor action actions (if (is action UNDEFINED) None (action-key action))))
 
 
 (defn #^ bool loses? [#^ Sequence own #^ Sequence kept]
@@ -108,7 +108,7 @@
 (defn #^ np.ndarray best-quality [#^ (get Iterable tuple) choices #^ Evidence evidence]
   "Return the critic's quality of the best of the `choices` of actions in each case, or NaN if there are none."
   (setv #^ Any pairs (lfor [row actions] (enumerate choices)
-                           action (.values (dict (zip (map tagged actions) actions)))
+                           action (.values (dict (zip (map action-key actions) actions)))
                            :if (is-not action UNDEFINED)
                            #(row action))
         rows (np.array (lfor [row _] pairs row) int)

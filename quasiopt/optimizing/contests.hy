@@ -9,7 +9,7 @@
         quasiopt.support.errors [LimitError]
         quasiopt.support.limits [Meter limits]
         quasiopt.support.recursion [each unwind]
-        quasiopt.trees.actions [UNDEFINED Mix Offers likeliest mix shares tagged]
+        quasiopt.trees.actions [UNDEFINED Mix Offers likeliest mix shares action-key]
         quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Leaf Node leaf split]
         quasiopt.trees.routing [decide-codes route]
@@ -111,10 +111,10 @@
 (defn #^ list further-actions [#^ Any offers #^ (get Sequence str) names]
   "Return the actions in `offers` that no input takes all over the leaf, likeliest first."
   (setv sole (sole-actions offers names)
-        taken (sfor own sole action own (tagged action)))
+        taken (sfor own sole action own (action-key action)))
   (if (or (all sole) (not (isinstance offers Offers)))
       []
-      (cut (lfor [action _] (shares offers) :if (not (or (is action UNDEFINED) (in (tagged action) taken))) action)
+      (cut (lfor [action _] (shares offers) :if (not (or (is action UNDEFINED) (in (action-key action) taken))) action)
            MOST-OFFERS)))
 
 
@@ -139,7 +139,7 @@
     "Return the place of `move` in `moves`, so that equal moves have equal numbers."
     (when (is move UNDEFINED)
       (return NO-MOVE))
-    (setv number (.setdefault self.numbers (tagged move) (len self.moves)))
+    (setv number (.setdefault self.numbers (action-key move) (len self.moves)))
     (when (= number (len self.moves))
       (.append self.moves move))
     number)

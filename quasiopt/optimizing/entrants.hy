@@ -7,7 +7,7 @@
         quasiopt.optimizing.pools [listed-size]
         quasiopt.support.errors [QoError glimpse]
         quasiopt.support.options [function-name]
-        quasiopt.trees.actions [as-action tagged]
+        quasiopt.trees.actions [as-action action-key]
         quasiopt.trees.nodes [leaf]
         quasiopt.trees.spaces [Space space :as make-space]
         quasiopt.trees.strategies [Strategy checked-strategies checked-strategy distinct-names]
@@ -34,7 +34,7 @@
   (fn [situation]
     (setv action (function situation))
     (when (isinstance action #(Keyword Symbol Enum))
-      (setv (get spellings (tagged (as-action action))) action))
+      (setv (get spellings (action-key (as-action action))) action))
     action))
 
 

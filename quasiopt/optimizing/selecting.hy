@@ -13,7 +13,7 @@
         quasiopt.productions.terms [items-of term-text]
         quasiopt.support.errors [QoError]
         quasiopt.support.limits [Meter]
-        quasiopt.trees.actions [UNDEFINED shares tagged]
+        quasiopt.trees.actions [UNDEFINED shares action-key]
         quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Node leaf]
         quasiopt.trees.spaces [Space]
@@ -56,7 +56,7 @@
   (for [arm precedence :if (not (all absent))]
     (setv owner (if (get absent arm) (.index absent False) arm)
           action (get (or (get sole owner) [SUBTREE]) 0)
-          key (if (is action SUBTREE) owner #((tagged action)))
+          key (if (is action SUBTREE) owner #((action-key action)))
           sources (if (in key found) (. found [key] sources) #())
           (get found key) (Entry (if sources (. found [key] arm) arm) action
                                  (tuple (dict.fromkeys [#* sources (get contest.names owner)])))))
@@ -65,7 +65,7 @@
             (Entry arm action (tuple (gfor owner precedence
                                            :setv name (get contest.names owner)
                                            :if (any (gfor [own _] (shares (get (dict offers.inputs) name))
-                                                          (= (tagged own) (tagged action))))
+                                                          (= (action-key own) (action-key action))))
                                            name))))])
 
 

@@ -8,7 +8,7 @@
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.support.errors [QoError listing suggestion]
-        quasiopt.trees.actions [as-action tagged]
+        quasiopt.trees.actions [as-action action-key]
         quasiopt.tables.cells [folded])
 
 
@@ -112,7 +112,7 @@
   (setv keys (if (<= (set (map type cells)) #{str (type None)})
                  cells
                  (do (setv cells (list (map plain-cell cells)))
-                     (list (map tagged cells))))
+                     (list (map action-key cells))))
         distinct (dict (zip keys cells))
         place (dfor [i key] (enumerate distinct) key i))
   (Labels (list (.values distinct)) (np.fromiter (map place.__getitem__ keys) np.intp (len keys))))

@@ -60,22 +60,47 @@ A plain action is text, a number, True, False, None, or a tuple or frozenset of 
                              "or a list or set of those."))))))
 
 
-(defn #^ Any tagged [#^ Any action]
-  "Return a key for `action` on which 1, 1.0 and True differ."
+(defn #^ Any action-key [#^ Any action]
+  "Return a key that is equal for two actions just when they are the same action.
+
+  Equal numbers are one action, inside vectors too. True is not 1. A mix of one action is that action."
   (match action
     (str) action
-    (tuple) #(tuple #* (map tagged action))
-    (frozenset) (frozenset (map tagged action))
-    (Mix) #(Mix (tagged action.shares))
-    (AnyOf) #(AnyOf (tagged action.actions))
-    (Offers) #(Offers (tagged action.inputs))
-    _ #((type action) action)))
+    (bool) #(bool action)
+    (tuple) #(tuple #* (map action-key action))
+    (frozenset) (frozenset (map action-key action))
+    (Mix) (if (= (len action.shares) 1)
+              (action-key (get action.shares 0 0))
+              #(Mix (action-key action.shares)))
+    (AnyOf) #(AnyOf (action-key action.actions))
+    (Offers) #(Offers (action-key action.inputs))
+    _ action))
+
+
+(defn #^ Any spelling-key [#^ Any value]
+  "Return a key that is equal for two values just when they are written alike, so that 1 and 1.0 differ."
+  (match value
+    (str) value
+    (tuple) #(tuple #* (map spelling-key value))
+    (frozenset) (frozenset (map spelling-key value))
+    (Mix) #(Mix (spelling-key value.shares))
+    (AnyOf) #(AnyOf (spelling-key value.actions))
+    (Offers) #(Offers (spelling-key value.inputs))
+    _ #((type value) value)))
+
+
+(defn #^ list distinct-actions [#^ Iterable actions]
+  "Return each of `actions` once, as it is first spelt, in the order of `action-order`."
+  (setv #^ dict found {})
+  (for [action actions]
+    (.setdefault found (action-key action) action))
+  (sorted (.values found) :key action-order))
 
 
 (defn #^ tuple action-order [#^ Any action]
   "Return a key that sorts any actions: numbers by size, then text, then the rest."
   (match action
-    (| (int) (float)) #(0 action (. (type action) __name__))
+    (| (int) (float)) #(0 action (not (isinstance action bool)))
     (str) #(1 action)
     (tuple) #(2 (tuple (map action-order action)))
     (frozenset) #(3 (sorted (map action-order action)))
@@ -90,7 +115,7 @@ A plain action is text, a number, True, False, None, or a tuple or frozenset of 
     (when (not (and (isinstance (as-action weight) #(int float)) (<= 0 weight 1e300)))
       (raise (QoError f"The share of {action !r} must be a number, 0 or more, not {weight !r}.")))
     (when (> weight 0)
-      (.append (get (.setdefault pooled (tagged action) #(action [])) 1) (* weight share))))
+      (.append (get (.setdefault pooled (action-key action) #(action [])) 1) (* weight share))))
   (when (not pooled)
     (raise (QoError "A mix needs an action with a share above 0.")))
   (setv pairs (lfor [action parts] (.values pooled) #(action (fsum parts)))
@@ -103,12 +128,10 @@ A plain action is text, a number, True, False, None, or a tuple or frozenset of 
 
 (defn #^ Any any-of [#^ Iterable actions]
   "Return the free choice among `actions`, or the action itself if there is only one."
-  (setv distinct (sorted (.values (dfor action (map as-action actions) (tagged action) action))
-                         :key action-order))
-  (match distinct
+  (match (distinct-actions (map as-action actions))
     [] (raise (QoError "A choice of permitted actions cannot be empty."))
     [only] only
-    _ (AnyOf (tuple distinct))))
+    several (AnyOf (tuple several))))
 
 
 (defn #^ (get tuple #((get tuple #(Any float)) ...)) shares [#^ Any action]

@@ -1,8 +1,9 @@
 "Checking the labels on the branches of one split as it is read."
 
 (import typing [Any]
+        hy.models [Keyword]
         quasiopt.support.errors [QoError listing]
-        quasiopt.trees.nodes [MISSING completed]
+        quasiopt.trees.nodes [completed]
         quasiopt.trees.spans [MISSING-BIT NOTHING ONLY-MISSING Span has-present? interval]
         quasiopt.trees.syntax [Form FormError]
         quasiopt.trees.variables [Variable])
@@ -63,11 +64,9 @@
 
 (defn #^ Span stated-span [#^ Variable variable #^ list label #^ float low]
   "Return the span that `label` states, for a branch that starts above `low`."
-  (setv missing (is (type (get label -1)) (type MISSING))
-        bit (if missing MISSING-BIT 0))
-  (when (and missing (or (!= (get label -1) MISSING) (is variable.missing None)))
-    (raise (QoError f"{(get label -1)} has no place here: only :missing may mark a branch, and only if the space gives {variable.name !r} :missing.")))
-  (setv span (match (cut label (- (len label) bit))
+  (setv end (next (gfor [i item] (enumerate label) :if (isinstance item Keyword) i) (len label))
+        bits (sum (sfor mark (cut label end None) (marked-bit variable mark)))
+        span (match (cut label end)
                [] NOTHING
                [(Form) :as values] :if (and values (not variable.ordered)) (stated-group variable values)
                [point] :if (and variable.ordered (not (isinstance point Form)))
@@ -75,13 +74,22 @@
                _ (raise (QoError (if variable.ordered
                                      f"a branch of {variable.name !r} starts with one value, its upper point."
                                      f"a branch of {variable.name !r} starts with a list of values, such as ({(get variable.values 0)}).")))))
-  (Span span.low span.high (| span.bits bit)))
+  (Span span.low span.high (| span.bits bits)))
+
+
+(defn #^ int marked-bit [#^ Variable variable #^ Any mark]
+  "Return the bit of the values that `mark`, :missing or :other, gives to a branch."
+  (match mark
+    :missing :if (is-not variable.missing None) MISSING-BIT
+    :other :if variable.other variable.other.bits
+    _ (raise (QoError (+ f"{mark} has no place here. A branch may be marked :missing if the space gives "
+                         f"{variable.name !r} :missing, and :other if it is an :open one-of.")))))
 
 
 (defn #^ Span stated-group [#^ Variable variable #^ Form values]
   "Return the span of a one-of's `values`."
   (when (not (all (gfor value values (isinstance value #(str int float)))))
-    (raise (QoError f"expected a flat list of values of {variable.name !r}. :missing stands after the list.")))
+    (raise (QoError f"expected a flat list of values of {variable.name !r}. :missing and :other stand after the list.")))
   (.group variable values))
 
 
@@ -89,6 +97,8 @@
   "Return the code of the demarcation point `point`, which must be above `low`."
   (when (not (isinstance point #(str int float)))
     (raise (QoError f"{point} is not a value of {variable.name !r}.")))
+  (when (and variable.open (isinstance point float) (< point Inf) (% point 1))
+    (raise (QoError f"a point of {variable.name !r} must be a whole number, not {point !r}.")))
   (setv code (if (and variable.unbounded (= point Inf)) point (.point variable (.code variable point))))
   (when (<= code low)
     (raise (QoError (+ f"{(if (= code low) "overlap" "out of order")}: the point {point !r} of {variable.name !r} "
@@ -100,6 +110,7 @@
   "Return the values of `span` in words."
   (cond
     (not (has-present? span)) f"a missing {variable.name !r}"
+    (not (has-present? (.listed variable span))) f"the unlisted values of {variable.name !r}, which :other marks"
     variable.values f"{variable.name !r} = {(listing (.values-in variable span))}"
     (= span.low variable.whole.low) f"{variable.name !r} up to {span.high}"
     True f"{variable.name !r} above {span.low} and up to {span.high}"))

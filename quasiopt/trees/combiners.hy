@@ -10,7 +10,7 @@ the libraries of tree models use, so that they give the same answers. docs/model
         typing [Any]
         numpy :as np
         quasiopt.support.errors [QoError glimpse suggestion]
-        quasiopt.trees.actions [UNDEFINED action-order as-action likeliest tagged])
+        quasiopt.trees.actions [UNDEFINED action-order as-action likeliest action-key])
 
 (setv NAMES #("vote" "sum" "mean"))
 
@@ -180,5 +180,5 @@ the libraries of tree models use, so that they give the same answers. docs/model
 (defn #^ Any majority [#^ Sequence actions]
   "Return the commonest of `actions`. A tie goes to the smallest, and UNDEFINED abstains."
   (setv cast (lfor action (map likeliest actions) :if (is-not action UNDEFINED) action)
-        votes (Counter (map tagged cast)))
-  (min cast :default UNDEFINED :key (fn [action] #((- (get votes (tagged action))) (action-order action)))))
+        votes (Counter (map action-key cast)))
+  (min cast :default UNDEFINED :key (fn [action] #((- (get votes (action-key action))) (action-order action)))))

@@ -13,7 +13,8 @@
         quasiopt.trees.nodes [Ensemble Leaf Node Split leaf]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT members]
-        quasiopt.trees.strategies [Strategy checked-strategy])
+        quasiopt.trees.strategies [Strategy checked-strategy]
+        quasiopt.trees.walks [uses])
 
 (setv WALKS-BEFORE-COMPILING 500)
 
@@ -38,9 +39,14 @@
   (defn #^ None __init__ [self #^ Space space #^ Node root]
     (setv self.space space
           self.root root
+          self.tested (uses root)
           #^ dict self.tests {}
           self.walks 0
           #^ Callable self.decide self.decide-by-walking))
+
+  (defn #^ (get list float) encode [self #^ Mapping situation]
+    "Return the codes of `situation`, which needs only the variables that are tested."
+    (.encode self.space situation self.tested))
 
   (defn #^ Leaf walk [self #^ Any node #^ (get Sequence float) codes]
     "Return the leaf that `codes` reach from `node`."
@@ -59,7 +65,7 @@
     (when (and (= self.walks WALKS-BEFORE-COMPILING) (not (isinstance self.root Ensemble)))
       (import quasiopt.trees.specializing [specialized])
       (setv self.decide (specialized self)))
-    (defined (likeliest (. self (walk self.root (.encode self.space situation)) action)) situation))
+    (defined (likeliest (. self (walk self.root (.encode self situation)) action)) situation))
 
   (defn [cached-property] #^ Any router [self]
     "The flat form that decides many rows at once."
@@ -76,7 +82,7 @@
 
 (defn #^ Leaf leaf-at [#^ Strategy strategy #^ Mapping situation]
   "Return the leaf of `strategy` in `situation`, with its notes and all of its actions."
-  (.walk (. (checked-strategy strategy) decider) strategy.root (.encode strategy.space situation)))
+  (.walk (. (checked-strategy strategy) decider) strategy.root (.encode strategy.decider situation)))
 
 
 (defn #^ Any decide [#^ Strategy strategy #^ Mapping situation #^ Any [seed None]]

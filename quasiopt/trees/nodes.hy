@@ -9,9 +9,9 @@ memoised on the node alone."
         weakref [WeakValueDictionary]
         hy.models [Keyword]
         quasiopt.support.errors [QoError suggestion]
-        quasiopt.trees.actions [as-action tagged]
+        quasiopt.trees.actions [as-action spelling-key]
         quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span has-present? hull interval]
-        quasiopt.trees.variables [Variable])
+        quasiopt.trees.variables [OTHER Variable])
 
 ;; What a leaf may say beside its action, in the order written. docs/trees.md explains each.
 (setv NOTES #("quality" "probability" "interval" "support" "frequencies" "from" "unseen" "proved")
@@ -96,11 +96,12 @@ memoised on the node alone."
 
 
 (defn #^ tuple label [#^ Variable variable #^ Span span]
-  "Return what stands before the child in a branch: its point or values, and :missing."
+  "Return what stands before the child in a branch: its point or values, :other and :missing."
   #(#* (cond
-         (not (has-present? span)) []
+         (not (has-present? (.listed variable span))) []
          variable.ordered [(.value variable span.high)]
          True [(tuple (.values-in variable span))])
+    #* (if (& span.bits variable.other.bits) [OTHER] [])
     #* (if (& span.bits MISSING-BIT) [MISSING] [])))
 
 
@@ -115,7 +116,7 @@ memoised on the node alone."
                               :if (is-not (.get notes name) None)
                               #(name (as-action (get notes name)))))
                  #())
-        key #((tagged plain) (and kept (tagged kept)))
+        key #((spelling-key plain) (and kept (spelling-key kept)))
         node (.get INTERNED key))
   (when (is node None)
     (setv node (Leaf)
@@ -231,7 +232,7 @@ memoised on the node alone."
 (defn #^ Ensemble ensemble [#^ Any combiner #^ (get Iterable Node) members]
   "Return the node that combines the actions of the trees `members` by `combiner`."
   (setv children (tuple members)
-        key #(Ensemble (tagged (tuple combiner)) children #())
+        key #(Ensemble (spelling-key (tuple combiner)) children #())
         node (.get INTERNED key))
   (when (is node None)
     (setv node (Ensemble)

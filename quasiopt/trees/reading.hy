@@ -16,7 +16,7 @@
         quasiopt.trees.syntax [Form FormError located read-forms]
         quasiopt.trees.variables [Variable variable])
 
-(setv FORMAT 1)
+(setv FORMATS #(1 2))
 
 
 (defn #^ Strategy read-strategy [#^ Any text]
@@ -66,8 +66,8 @@
 (defn #^ bool version? [#^ Any form]
   "Tell whether `form` states the format, and refuse a later one."
   (match form
-    ["format" number] (or (= number FORMAT)
-                          (raise (FormError form.at f"this qo reads format {FORMAT} only. Upgrade qo.")))
+    ["format" number] (or (in number FORMATS)
+                          (raise (FormError form.at f"this qo reads formats 1 to {(max FORMATS)} only. Upgrade qo.")))
     _ False))
 
 
@@ -103,15 +103,17 @@
     [(str) :as name (str) :as kind #* rest]
       (do (setv end (next (gfor [i item] (enumerate rest) :if (isinstance item Keyword) i) (len rest))
                 flags (cut rest end None)
-                unbounded (in (Keyword "unbounded") flags))
+                switches [(Keyword "unbounded") (Keyword "open")]
+                [unbounded open] (lfor switch switches (in switch flags)))
           (when (any (gfor item rest (isinstance item Form)))
             (raise (QoError f"write the values of {name !r} without parentheses.")))
           (variable name kind (cut rest end) unbounded
-                    (match (lfor flag flags :if (!= flag (Keyword "unbounded")) flag)
+                    (match (lfor flag flags :if (not-in flag switches) flag)
                       [] None
                       [:missing] USUAL-MISSING-SHARE
                       [:missing share] share
-                      _ (raise (QoError f"{name !r} may end only in :unbounded and :missing share.")))))
+                      _ (raise (QoError f"{name !r} may end only in :unbounded, :open and :missing share.")))
+                    open))
     _ (raise (QoError "expected a variable, such as (x int 0 100) or (mood one-of calm wild)."))))
 
 

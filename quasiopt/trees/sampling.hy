@@ -7,12 +7,12 @@
 
 
 (defn #^ np.ndarray sample-span [#^ Variable variable #^ Span span #^ int count #^ np.random.Generator rng]
-  "Return `count` codes drawn evenly from `span`."
+  "Return `count` codes drawn evenly from `span`. Unlisted values are drawn only if it holds no other."
   (setv low (max span.low (.below variable variable.low))
         high (min span.high variable.high)
         codes (cond
                 (not (has-present? span)) (np.full count np.nan)
-                (not variable.ordered) (.choice rng (list (members span)) count)
+                (not variable.ordered) (.choice rng (or (list (members (.listed variable span))) [(len variable.values)]) count)
                 (>= low high) (np.full count (.example variable span))
                 (= variable.kind "real") (np.clip (.uniform rng low high count) (.above variable low) high)
                 True (.integers rng (+ (int low) 1) (int high) count :endpoint True)))

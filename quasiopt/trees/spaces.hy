@@ -1,7 +1,8 @@
 "A space is the decision variables, in order."
 
-(import collections.abc [Iterable Iterator Mapping Sequence]
-        math [prod]
+(import collections.abc [Container Iterable Iterator Mapping Sequence]
+        math [nan prod]
+        re
         typing [Any NamedTuple]
         quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.trees.actions [action-order]
@@ -9,6 +10,11 @@
         quasiopt.trees.variables [Variable variable])
 
 (setv USUAL-MISSING-SHARE 0.05)
+
+
+(defn #^ str name-key [#^ Any name]
+  "Return a key on which a name agrees with LightGBM's form of it, which has _ for white space."
+  (re.sub r"\s" "_" (str name)))
 
 
 (defclass Space []
@@ -47,14 +53,19 @@
     "Return the share of the space that `box` holds."
     (prod (gfor [v span] (zip self.variables box) :if (!= span v.whole) (.share v span)) :start 1.0))
 
-  (defn #^ (get list float) encode [self #^ Mapping situation]
-    "Return the codes of `situation`, a dict by name. Other keys are ignored."
+  (defn #^ (get list float) encode [self #^ Mapping situation #^ (| Container None) [tested None]]
+    "Return the codes of `situation`, a dict by name. Other keys are ignored.
+
+    Given the variables that are `tested`, it needs only those. The code of another is then NaN,
+    unless it is given and has limits to enforce."
     (when (not (hasattr situation "keys"))
       (raise (QoError f"A situation is a dict from {(listing self.names)} to values, not {(glimpse situation)}.")))
     (lfor v self.variables
-          (if (in v.name situation)
-              (.code v (get situation v.name))
-              (raise (QoError f"The situation has no {v.name !r}. It has {(or (listing (.keys situation)) "nothing")}.")))))
+          :setv needed (or (is tested None) (in v tested))
+          (cond
+            (and (not needed) (or v.unrestricted (not-in v.name situation))) nan
+            (in v.name situation) (.code v (get situation v.name))
+            True (.code v (get situation (respelt-key situation v.name))))))
 
   (defn #^ dict decode [self #^ (get Iterable float) codes]
     "Return the situation with these `codes`."
@@ -65,19 +76,27 @@
     (.decode self (gfor [v span] (zip self.variables box) (.example v span)))))
 
 
+(defn #^ Any respelt-key [#^ Mapping situation #^ str name]
+  "Return the one key of `situation` that is `name` but for white space, or refuse the situation."
+  (match (lfor key (.keys situation) :if (= (name-key key) (name-key name)) key)
+    [key] key
+    _ (raise (QoError f"The situation has no {name !r}. It has {(or (listing (.keys situation)) "nothing")}."))))
+
+
 (defclass Domain [NamedTuple]
   "A variable that has no name yet."
   #^ str kind
   #^ Sequence values
   (setv #^ bool unbounded False
-        #^ (| float None) missing None))
+        #^ (| float None) missing None
+        #^ bool open False))
 
 
 (defn #^ Domain as-domain [#^ Any spec]
   "Return the domain that `spec` is short for."
   (match spec
     (Domain) spec
-    (Variable) (Domain spec.kind (.domain spec) spec.unbounded spec.missing)
+    (Variable) (Domain spec.kind (.domain spec) spec.unbounded spec.missing spec.open)
     (range) (if (= spec.step 1) (Domain "int" #(spec.start (- spec.stop 1))) (Domain "rank" (sorted spec)))
     (tuple) (Domain "real" spec)
     (list) (named-domain "one-of" spec)
@@ -104,8 +123,9 @@
 
 
 (defn #^ Domain unbounded [#^ Any spec]
-  "Describe a number that can leave the range `spec`, which then only weights volume."
-  (._replace (as-domain spec) :unbounded True))
+  "Describe a variable that can leave the range or list of values `spec`, which then only weights volume."
+  (setv domain (as-domain spec))
+  (if (= domain.kind "one-of") (._replace domain :open True) (._replace domain :unbounded True)))
 
 
 (defn #^ Space space [#^ (| Mapping Space) specs]

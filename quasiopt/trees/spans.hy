@@ -1,7 +1,8 @@
 "Sets of one variable's values, with one algebra for all four kinds.
 
 An ordered variable uses the interval (low, high], where a rank's values count 0, 1, 2...
-A one-of uses bit i + 1 for its value i. Bit 0 is the missing value, for every kind.
+A one-of uses bit i + 1 for its value i. If it is open, the next bit is for all unlisted values.
+Bit 0 is the missing value, for every kind.
 A box is a tuple of spans, one for each variable in the space's order."
 
 (import collections.abc [Iterable Iterator]

@@ -23,11 +23,16 @@ The source holds only numbers of our own making. Names and actions are passed in
        f"if type(x{i}) is not {(if (= v.kind "int") "int" "float")} or not {low !r} <= x{i} <= {high !r}: x{i} = code{i}(x{i})"]))
 
 
+(defn #^ (get list str) enforcing [#^ int i #^ Variable v]
+  "Return the lines that check the value of `v`, which is never tested, if the situation gives one."
+  (if v.unrestricted [] [f"if name{i} in situation:" #* (gfor line (reading i v) f"  {line}")]))
+
+
 (defn #^ Callable specialized [#^ Decider decider]
   "Return a function that decides as `decider` does by walking."
   (setv space decider.space
         #^ (get dict #(str Any)) names
-          {"inf" Inf "slowly" decider.decide-by-walking "encode" space.encode
+          {"inf" Inf "slowly" decider.decide-by-walking "encode" decider.encode
            "walk" (fn [node codes situation] (defined (likeliest (. decider (walk node codes) action)) situation))}
         tests 0)
   (defn #^ str named [#^ Any value]
@@ -59,9 +64,11 @@ The source holds only numbers of our own making. Names and actions are passed in
                     f"codes{i}" (| v.codes (if (is v.missing None) {} {None NaN}))}))
   (exec (.join "\n" ["def decide(situation):"
                      "  try:"
-                     "    pass"
-                     #* (gfor [i v] (enumerate space) line (reading i v) f"    {line}")
-                     "  except (LookupError, TypeError):"
+                     "    situation.keys"
+                     #* (gfor [i v] (enumerate space)
+                              line ((if (in v decider.tested) reading enforcing) i v)
+                              f"    {line}")
+                     "  except (AttributeError, LookupError, TypeError):"
                      "    return slowly(situation)"
                      f"  return {(expression decider.root 0)}"])
         names)

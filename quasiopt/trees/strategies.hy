@@ -44,8 +44,8 @@
 
   (defn #^ str as-data [self]
     "Return the whole strategy as the text of a .qo file."
-    (import quasiopt.trees.writing [strategy-text])
-    (strategy-text self)))
+    (import quasiopt.trees.writing [file-text])
+    (.rstrip (file-text [self]))))
 
 
 (defn #^ Strategy checked-strategy [#^ Any thing]

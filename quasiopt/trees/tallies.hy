@@ -6,7 +6,7 @@ A tally has one row of state for each situation: the ballots cast, or the scores
         functools [cached-property]
         typing [Any]
         numpy :as np
-        quasiopt.trees.actions [UNDEFINED action-order likeliest tagged]
+        quasiopt.trees.actions [UNDEFINED action-order likeliest action-key]
         quasiopt.trees.combiners [Combiner addends chosen linked outcomes rounds])
 
 ;; A score that no later member can overturn.
@@ -18,11 +18,11 @@ A tally has one row of state for each situation: the ballots cast, or the scores
   "The action of each member in turn. It is made from a list, for each member, of its leaves' actions."
 
   (defn #^ None __init__ [self #^ (get Sequence Sequence) members]
-    (setv distinct (dfor actions members action actions (tagged action) action)
+    (setv distinct (dfor actions members action actions (action-key action) action)
           self.actions (sorted (.values distinct) :key action-order)
-          codes (dfor [code action] (enumerate self.actions) (tagged action) code)
+          codes (dfor [code action] (enumerate self.actions) (action-key action) code)
           self.kind (np.min-scalar-type (len codes))
-          self.tables (lfor actions members (np.array (lfor action actions (get codes (tagged action))) self.kind))))
+          self.tables (lfor actions members (np.array (lfor action actions (get codes (action-key action))) self.kind))))
 
   (defn #^ np.ndarray start [self #^ int count]
     "Return `count` rows of state before any member has acted."

@@ -1,11 +1,12 @@
 "Strategies over different spaces, brought onto one."
 
-(import collections.abc [Sequence]
+(import collections [Counter]
+        collections.abc [Callable Sequence]
         typing [Any]
         quasiopt.support.errors [QoError listing]
         quasiopt.trees.actions [UNDEFINED]
         quasiopt.trees.nodes [Ensemble Node Split coalesced leaf rebuilt split]
-        quasiopt.trees.spaces [Space]
+        quasiopt.trees.spaces [Space name-key]
         quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span interval meet]
         quasiopt.trees.strategies [Strategy checked-strategies]
         quasiopt.trees.variables [Variable variable]
@@ -21,32 +22,47 @@
 
 (defn #^ Space common-space [#^ (get Sequence Space) spaces]
   "Return the space that holds all of `spaces`, with variables in order of first appearance."
-  (setv #^ dict namesakes {})
+  (setv #^ dict namesakes {}
+        key (name-matcher spaces))
   (for [space spaces
         v space]
-    (.append (.setdefault namesakes v.name []) v))
+    (.append (.setdefault namesakes (key v.name) []) v))
   (Space (map common-variable (.values namesakes))))
 
 
-(defn #^ Variable common-variable [#^ (get Sequence Variable) namesakes]
-  "Return the variable that holds all of `namesakes`.
+(defn #^ Callable name-matcher [#^ (get Sequence Space) spaces]
+  "Return the key on which names in `spaces` match: `name-key`, unless one space has two names with that key."
+  (setv unclear (sfor space spaces [key count] (.items (Counter (map name-key space.names))) :if (> count 1) key))
+  (fn [name] (if (in (name-key name) unclear) name (name-key name))))
 
-  What was declared beats what was only tolerated: a range beats an unbounded
-  one, and a ban on missing values beats a missing share of 0."
-  (setv first (get namesakes 0)
-        kinds (sorted (sfor v namesakes v.kind))
-        bounded (lfor v namesakes :if (not v.unbounded) v)
-        ranged (or bounded namesakes)
-        missing (lfor v namesakes v.missing))
-  (when (> (len kinds) 1)
-    (raise (QoError f"{first.name !r} is {(get kinds 0)} in one strategy and {(get kinds 1)} in another. Give it one kind.")))
-  (variable first.name first.kind
-            (match first.kind
+
+(defn #^ Variable common-variable [#^ (get Sequence Variable) namesakes]
+  "Return the variable that takes every value that any of `namesakes` takes.
+
+  Its volume lies in the ranges that were declared, if any were, and not in those that were inferred."
+  (setv name (min (gfor v namesakes v.name) :key (fn [name] (.count name "_")))
+        kind (common-kind namesakes)
+        ranged (or (lfor v namesakes :if (not v.unbounded) v) namesakes))
+  (variable name kind
+            (match kind
               "one-of" (dict.fromkeys (gfor v namesakes value v.values value))
               "rank" (common-order namesakes)
               _ #((min (gfor v ranged v.low)) (max (gfor v ranged v.high))))
-            (not bounded)
-            (max (filter None missing) :default (if (in None missing) None 0.0))))
+            :unbounded (any (gfor v namesakes v.unbounded))
+            :missing (max (gfor v namesakes :if (is-not v.missing None) v.missing) :default None)
+            :open (match kind
+                    "one-of" (any (gfor v namesakes v.open))
+                    "int" (all (gfor v namesakes v.open))
+                    _ False)))
+
+
+(defn #^ str common-kind [#^ (get Sequence Variable) namesakes]
+  "Return the kind of all of `namesakes`. An open int takes fractions, so it can stand beside a real."
+  (setv kinds (sorted (sfor v namesakes v.kind)))
+  (when (and (> (len kinds) 1) (not (all (gfor v namesakes (or (= v.kind "real") (and v.open v.ordered))))))
+    (raise (QoError (+ f"{(. namesakes [0] name) !r} is {(get kinds 0)} in one strategy and "
+                       f"{(get kinds 1)} in another. Give it one kind."))))
+  (get kinds -1))
 
 
 (defn #^ tuple common-order [#^ (get Sequence Variable) ranks]
@@ -65,7 +81,7 @@
   Where its own space did not reach, its action is UNDEFINED."
   (when (= strategy.space space)
     (return strategy))
-  (setv changes (dfor old strategy.space :if (is-not old (get space old.name)) old (get space old.name)))
+  (setv changes (dfor [old new] (.items (counterparts strategy.space space)) :if (is-not old new) old new))
   (defn #^ Node moved [#^ Node node #^ list children]
     (cond
       (isinstance node Ensemble) (rebuilt node (gfor child children (guarded child changes)))
@@ -76,14 +92,26 @@
   (Strategy strategy.name space (if (isinstance root Ensemble) root (guarded root changes)) strategy.report))
 
 
+(defn #^ dict counterparts [#^ Space own #^ Space space]
+  "Return for each variable of `own` the one of that name in `space`."
+  (setv key (name-matcher [own space])
+        by-key (dfor v space (key v.name) v))
+  (dfor old own old (or (.get by-key (key old.name)) (get space old.name))))
+
+
 (defn #^ Span moved-span [#^ Span span #^ Variable old #^ Variable new]
   "Return the least span of `new` that holds the values that `span` holds of `old`."
-  (setv codes (lfor value (if old.values (.values-in old span) []) :if (in value new.codes) (get new.codes value))
+  (when (not old.values)
+    (return (meet (if (= new.kind "real") (Span (float span.low) (float span.high) span.bits) span) new.whole)))
+  (setv unlisted (& span.bits old.other.bits)
+        codes (lfor value [#* (.values-in old span)
+                           #* (gfor value (if unlisted new.values []) :if (not-in value old.codes) value)]
+                    :if (in value new.codes)
+                    (get new.codes value))
         missing (& span.bits new.whole.bits MISSING-BIT))
-  (cond
-    (not old.values) (meet span new.whole)
-    (not old.ordered) (Span 0 0 (| missing (sum (gfor code codes (<< 2 code)))))
-    True (interval (- (min codes :default 1) 1) (max codes :default 0) missing)))
+  (if old.ordered
+      (interval (- (min codes :default 1) 1) (max codes :default 0) missing)
+      (Span 0 0 (| missing (if unlisted new.other.bits 0) (sum (gfor code codes (<< 2 code)))))))
 
 
 (defn #^ Node moved-split [#^ Split node #^ Variable new #^ list children]
@@ -95,17 +123,23 @@
   (if branches (split new branches) (leaf UNDEFINED)))
 
 
+(defn #^ (get list (get tuple #(Span bool))) accepted [#^ Variable old #^ Variable new]
+  "Return the values of `new` in rising spans, each with whether `old` takes them."
+  (setv own (moved-span old.whole old new))
+  (coalesced new [#* (cond
+                       (not new.ordered) [#((Span 0 0 (& own.bits (bnot MISSING-BIT))) True)
+                                          #((Span 0 0 (& new.whole.bits (bnot (| own.bits MISSING-BIT)))) False)]
+                       new.values (gfor [code value] (enumerate new.values) #((Span (- code 1) code 0) (in value old.codes)))
+                       True [#((interval new.whole.low own.low) False)
+                             #((interval own.low own.high) True)
+                             #((interval own.high new.whole.high) False)])
+                  #((meet ONLY-MISSING new.whole) (is-not old.missing None))]))
+
+
 (defn #^ Node guarded [#^ Node root #^ dict changes]
   "Return `root` under tests that make it UNDEFINED outside each old variable in `changes`."
   (for [[old new] (.items changes)]
-    (setv own (moved-span old.whole old new)
-          pieces (if new.values
-                     (lfor [code value] (enumerate new.values)
-                           #((if new.ordered (Span (- code 1) code 0) (Span 0 0 (<< 2 code))) (in value old.codes)))
-                     [#((interval new.whole.low own.low) False)
-                      #((interval own.low own.high) True)
-                      #((interval own.high new.whole.high) False)])
-          cells (coalesced new [#* pieces #((meet ONLY-MISSING new.whole) (is-not old.missing None))]))
+    (setv cells (accepted old new))
     (when (not (all (gfor [_ inside] cells inside)))
       (setv root (split new (lfor [span inside] cells #(span (if inside root (leaf UNDEFINED))))))))
   root)

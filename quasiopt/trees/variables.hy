@@ -1,30 +1,37 @@
 "Decision variables: their values, and the numeric codes that stand for them."
 
 (import collections.abc [Iterable]
-        math [inf isfinite isnan nan nextafter]
+        itertools [count]
+        math [ceil inf isfinite isnan nan nextafter]
         numbers [Real]
         typing [Any]
         weakref [WeakValueDictionary]
+        hy.models [Keyword]
         quasiopt.support.errors [QoError listing suggestion]
-        quasiopt.trees.actions [as-action tagged]
-        quasiopt.trees.spans [MISSING-BIT Span holds? members])
+        quasiopt.trees.actions [as-action spelling-key]
+        quasiopt.trees.spans [MISSING-BIT NOTHING Span holds? members])
 
 (setv KINDS #("int" "real" "rank" "one-of")
       ;; Codes are doubles, which count exactly up to here.
-      LARGEST-INT (- (** 2 53) 1))
+      LARGEST-INT (- (** 2 53) 1)
+      ;; Stands for all the values that an open one-of does not list.
+      OTHER (Keyword "other"))
 
 
 (defclass Variable []
   "One decision variable. They are interned, so make one with `variable`.
 
   `low` and `high` bound its codes. With `unbounded` they only weight volume.
-  `missing` is None, or the share of volume at which the value is missing."
+  `missing` is None, or the share of volume at which the value is missing.
 
-  (setv __slots__ #("name" "kind" "low" "high" "values" "unbounded" "missing"
-                    "ordered" "whole" "codes" "__weakref__"))
+  An `open` one-of takes values that are not among its `values`. They share the next code and
+  the span `other`, which has no volume. An open int takes a fraction as the next whole number up."
+
+  (setv __slots__ #("name" "kind" "low" "high" "values" "unbounded" "missing" "open"
+                    "ordered" "other" "whole" "codes" "numerals" "__weakref__"))
 
   (defn #^ None __init__ [self #^ str name #^ str kind #^ float low #^ float high #^ tuple values
-                          #^ bool unbounded #^ (| float None) missing]
+                          #^ bool unbounded #^ (| float None) missing #^ bool open]
     (setv bit (if (is missing None) 0 MISSING-BIT)
           self.name name
           self.kind kind
@@ -33,10 +40,13 @@
           self.values values
           self.unbounded unbounded
           self.missing missing
+          self.open open
           self.ordered (!= kind "one-of")
+          self.other (if (and open values) (Span 0 0 (<< 2 (len values))) NOTHING)
           self.codes (dfor [code value] (enumerate values) value code)
+          self.numerals (frozenset (gfor value values :if (not (isinstance value str)) (str value)))
           self.whole (cond
-                       (not self.ordered) (Span 0 0 (| bit (- (<< 2 (len values)) 2)))
+                       (not self.ordered) (Span 0 0 (| bit self.other.bits (- (<< 2 (len values)) 2)))
                        unbounded (Span (- inf) inf bit)
                        True (Span (.below self low) high bit))))
 
@@ -44,7 +54,19 @@
     f"<{self.kind} variable {self.name !r}>")
 
   (defn #^ tuple __reduce__ [self]
-    #(variable #(self.name self.kind (.domain self) self.unbounded self.missing)))
+    #(variable #(self.name self.kind (.domain self) self.unbounded self.missing self.open)))
+
+  (defn #^ "Variable" changed [self #^ Any #** changes]
+    "Return this variable with other values for some arguments of `variable`."
+    (setv #^ (get dict #(str Any)) own {"name" self.name "kind" self.kind "domain" (.domain self)
+                                        "unbounded" self.unbounded "missing" self.missing "open" self.open})
+    (variable #** (| own changes)))
+
+  (defn [property] #^ bool unrestricted [self]
+    "Whether it takes every value of its sort, and a missing one."
+    (and (is-not self.missing None)
+         (or self.open (= self.kind "real"))
+         (or self.unbounded (bool self.values))))
 
   (defn #^ tuple domain [self]
     "Return the named values, or else the two ends of the range."
@@ -71,30 +93,56 @@
       True (.number-code self (as-action value))))
 
   (defn #^ int named-code [self #^ Any value]
+    "Return the code of `value`, which may be unlisted if the variable is open."
+    (setv plain (as-action value))
+    (if (and self.open (not-in plain self.codes) (.other? self plain))
+        (len self.values)
+        (.listed-code self plain)))
+
+  (defn #^ int listed-code [self #^ Any value]
     "Return the position of `value` among the named values."
     (setv plain (as-action value))
     (when (not-in plain self.codes)
       (raise (QoError f"{plain !r} is not a value of {self.name !r}. {(suggestion plain self.values)}")))
     (get self.codes plain))
 
+  (defn #^ bool other? [self #^ Any value]
+    "Tell whether the unlisted `value` is another value, and not 7 given for \"7\" or the reverse."
+    (and (isinstance value #(str int float))
+         (if (isinstance value str)
+             (not-in value self.numerals)
+             (not-in (str value) self.codes))))
+
   (defn #^ float number-code [self #^ Any value]
     "Return `value` as an int or float within the range."
     (cond
       (not (and (isinstance value #(int float)) (< -1.7e308 value 1.7e308)))
         (raise (QoError f"{self.name !r} must be a finite number, not {value !r}."))
-      (and (= self.kind "int") (% value 1))
+      (and (= self.kind "int") (not self.open) (% value 1))
         (raise (QoError f"{self.name !r} must be a whole number, not {value !r}."))
       (not (or self.unbounded (<= self.low value self.high)))
         (raise (QoError f"{self.name !r} is {value !r}, outside its range of {self.low} to {self.high}.")))
-    (if (= self.kind "int") (int value) (float value)))
+    (if (= self.kind "int") (ceil value) (float value)))
 
   (defn #^ Any value [self #^ float code]
-    "Return the value that `code` stands for."
+    "Return the value that `code` stands for. For the unlisted values, that is one of them."
     (cond
       (isnan code) None
+      (and self.other (= code (len self.values))) (.unlisted-example self)
       self.values (get self.values (int code))
       (and (= self.kind "int") (isfinite code)) (int code)
       True (float code)))
+
+  (defn #^ Any unlisted-example [self]
+    "Return a value that is not listed, of the sort that is."
+    (next (gfor n (count 1)
+                :setv value (cond
+                              (any (gfor one self.values (isinstance one str))) (if (= n 1) "other" f"other {n}")
+                              (= self.values #(True)) False
+                              (= self.values #(False)) True
+                              True (- n 1))
+                :if (not-in value self.codes)
+                value)))
 
   (defn #^ float point [self #^ float number]
     "Return the demarcation point that divides the codes as x <= `number` does."
@@ -103,13 +151,20 @@
         (int (// number 1))))
 
   (defn #^ Span group [self #^ Iterable values]
-    "Return the span of these `values` of a one-of, where None is the missing value."
-    (Span 0 0 (sum (sfor code (map self.code values)
-                         (if (isnan code) MISSING-BIT (<< 2 (int code)))))))
+    "Return the span of these listed `values` of a one-of. None is the missing value, and OTHER the unlisted ones."
+    (Span 0 0 (sum (sfor value values
+                         (cond
+                           (and self.other (isinstance value Keyword) (= value OTHER)) self.other.bits
+                           (and (is value None) (isnan (.code self value))) MISSING-BIT
+                           True (<< 2 (.listed-code self value)))))))
+
+  (defn #^ Span listed [self #^ Span span]
+    "Return `span` without the unlisted values."
+    (if self.other (Span 0 0 (& span.bits (bnot self.other.bits))) span))
 
   (defn #^ list values-in [self #^ Span span]
-    "Return the named values that `span` holds."
-    (lfor code (if self.ordered (range (+ (int span.low) 1) (+ (int span.high) 1)) (members span))
+    "Return the listed values that `span` holds."
+    (lfor code (if self.ordered (range (+ (int span.low) 1) (+ (int span.high) 1)) (members (.listed self span)))
           (get self.values code)))
 
   (defn #^ float share [self #^ Span span]
@@ -117,7 +172,7 @@
     (setv missing (or self.missing 0.0)
           floor (if (= self.kind "real") self.low (- self.low 1))
           present (cond
-                    (not self.ordered) (/ (.bit-count (>> span.bits 1)) (len self.values))
+                    (not self.ordered) (/ (.bit-count (>> (. self (listed span) bits) 1)) (len self.values))
                     (= floor self.high) (float (holds? span floor))
                     True (/ (max 0 (- (min span.high self.high) (max span.low floor)))
                             (- self.high floor))))
@@ -145,7 +200,7 @@
 
 
 (defn #^ Variable variable [#^ str name #^ str kind #^ Iterable domain
-                            #^ bool [unbounded False] #^ (| float None) [missing None]]
+                            #^ bool [unbounded False] #^ (| float None) [missing None] #^ bool [open False]]
   "Return the variable whose `domain` is its named values, or the two ends of its range."
   (when (not (and (isinstance name str) name))
     (raise (QoError f"A variable's name must be text, not {name !r}.")))
@@ -159,9 +214,11 @@
         [low high] (if numeric (checked-range name kind given) #(0 (- (len values) 1)))
         share (if (is missing None) None (float missing)))
   (when (and unbounded (not numeric))
-    (raise (QoError f"{name !r} has named values, so it cannot be unbounded.")))
-  (.setdefault INTERNED #((str name) kind low high (tagged values) unbounded share)
-               (Variable (str name) kind low high values unbounded share)))
+    (raise (QoError f"{name !r} has named values, so it cannot be unbounded. A one-of can be :open.")))
+  (when (and open (in kind #("real" "rank")))
+    (raise (QoError f"{name !r} is a {kind}, so it cannot be open. Only a one-of or an int can.")))
+  (.setdefault INTERNED #((str name) kind low high (spelling-key values) unbounded share open)
+               (Variable (str name) kind low high values unbounded share open)))
 
 
 (defn #^ tuple checked-values [#^ str name #^ tuple values]

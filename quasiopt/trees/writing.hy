@@ -51,6 +51,7 @@
   "Return the declaration of `v`."
   (form-text [(atom-text v.name) v.kind #* (map atom-text (.domain v))
               #* (if v.unbounded [":unbounded"] [])
+              #* (if v.open [":open"] [])
               #* (if (is v.missing None) [] [f":missing {v.missing}"])]))
 
 
@@ -179,7 +180,12 @@
      ")"))
 
 
+(defn #^ str file-text [#^ (get list Strategy) strategies]
+  "Return the text of a .qo file. It is marked as format 2 only if format 1 cannot hold `strategies`."
+  (+ (if (any (gfor one strategies v one.space v.open)) "(format 2)\n" "")
+     (.join "\n" (gfor one strategies (+ (strategy-text one) "\n")))))
+
+
 (defn #^ None save-strategy [#^ (| Strategy Iterable) strategy #^ PathLike path]
   "Write `strategy`, or a list of them, to the .qo file at `path`: whole or not at all."
-  (write-text path (.join "\n" (gfor one (checked-strategies strategy)
-                                     (+ (strategy-text one) "\n")))))
+  (write-text path (file-text (checked-strategies strategy))))

@@ -9,7 +9,7 @@
         numpy :as np
         pytest
         qo [QoError Strategy UNDEFINED any-of export-strategy mix optional rank space]
-        quasiopt.trees.actions [tagged]
+        quasiopt.trees.actions [spelling-key]
         quasiopt.trees.combiners [combiner]
         quasiopt.trees.nodes [binary-split ensemble leaf split]
         quasiopt.trees.spans [ONLY-MISSING interval]
@@ -93,7 +93,7 @@
 
 (defn test-python-keeps-the-type-of-each-action []
   (setv actions [1 1.0 True None Inf "1" #("a" #(2)) #() (frozenset [1 "b"])])
-  (assert (= (list (map tagged (run "python" #* (by-x actions)))) (list (map tagged actions)))))
+  (assert (= (list (map spelling-key (run "python" #* (by-x actions)))) (list (map spelling-key actions)))))
 
 
 (defn [(pytest.mark.parametrize "engine" SQL)] test-sql-gives-one-type-of-column [engine]

@@ -162,10 +162,10 @@
 
 
 (defn test-sets-sequences-and-look-alike-actions-stay-apart []
-  (setv actions [1 1.0 True None "1" #{"a" "b"} ["a" "b"] ["b" "a"]]
+  (setv actions [1 1.5 True None "1" #{"a" "b"} ["a" "b"] ["b" "a"]]
         model (probe (fn [s] (get actions (// (get s "x") 16))) SQUARE :budget 400))
   (assert (= (lfor x (range 0 128 16) (repr (model {"x" x "y" 0})))
-             (lfor action [1 1.0 True None "1" (frozenset ["a" "b"]) #("a" "b") #("b" "a")] (repr action)))))
+             (lfor action [1 1.5 True None "1" (frozenset ["a" "b"]) #("a" "b") #("b" "a")] (repr action)))))
 
 
 (defn [(pytest.mark.parametrize "random" [True None])] test-a-random-strategy-gives-frequencies [random]

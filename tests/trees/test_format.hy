@@ -114,7 +114,7 @@
 (defn test-a-later-format-is-refused []
   (assert (read-strategy "(format 1) (strategy s (space) (act a))"))
   (with [(raises QoError :match "Upgrade")]
-    (read-strategy "(format 2) (strategy s (space) (act a))")))
+    (read-strategy "(format 3) (strategy s (space) (act a))")))
 
 
 (defn test-a-failed-save-leaves-the-old-file [tmp-path monkeypatch]

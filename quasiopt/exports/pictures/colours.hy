@@ -5,7 +5,7 @@
         quasiopt.exports.labels [action-label]
         quasiopt.exports.pictures.svg [FAINT clipped rect text text-width]
         quasiopt.support.reports [cell-text]
-        quasiopt.trees.actions [UNDEFINED action-order tagged])
+        quasiopt.trees.actions [UNDEFINED action-order action-key])
 
 ;; Okabe and Ito's colours, which colour-blind readers tell apart, then three of Paul Tol's.
 (setv DISTINCT ["#0072b2" "#e69f00" "#009e73" "#cc79a7" "#56b4e9" "#d55e00" "#f0e442" "#332288" "#999933" "#882255"]
@@ -65,11 +65,11 @@
           self.others (- (len actions) (len self.actions))
           self.height (* 20 (+ (len self.actions) (bool self.others)))
           self.colours (next (gfor scheme MEANT :if (<= (set actions) (set scheme)) scheme)
-                             (dict (zip (map tagged self.actions) DISTINCT)))))
+                             (dict (zip (map action-key self.actions) DISTINCT)))))
 
   (defn #^ str colour [self #^ Any action]
     "Return the colour of `action`."
-    (if (is action UNDEFINED) BLANK (.get self.colours (tagged action) OTHER)))
+    (if (is action UNDEFINED) BLANK (.get self.colours (action-key action) OTHER)))
 
   (defn #^ (get tuple #(list float)) key [self #^ float x #^ float y]
     "Return the shapes of a key at `x`, `y`, and its width."
@@ -83,7 +83,7 @@
 
 (defn #^ (| Scale Swatches) action-palette [#^ Iterable actions]
   "Return colours for `actions`, most important first: a scale if they are many numbers, or else swatches."
-  (setv distinct (list (.values (dfor action actions :if (is-not action UNDEFINED) (tagged action) action))))
+  (setv distinct (list (.values (dfor action actions :if (is-not action UNDEFINED) (action-key action) action))))
   (if (and (> (len distinct) (len DISTINCT))
            (all (gfor action distinct (and (in (type action) #(int float)) (< (abs action) 1e300)))))
       (Scale (min distinct) (max distinct))

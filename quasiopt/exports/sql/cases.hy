@@ -4,7 +4,7 @@
         typing [Any]
         quasiopt.exports.cascades [Plan]
         quasiopt.exports.sql.columns [Columns]
-        quasiopt.trees.actions [tagged]
+        quasiopt.trees.actions [spelling-key]
         quasiopt.trees.nodes [Node]
         quasiopt.trees.walks [leaves])
 
@@ -54,11 +54,11 @@
   (when (< (len parts) 2)
     (return (case-text columns plan plan.root {} answer depth)))
   (setv named (dfor [i node] (enumerate parts) node (str i))
-        ends (dfor [i one] (enumerate (leaves plan.root) 1) (tagged one.action) #((str (- i)) (answer one.action)))
+        ends (dfor [i one] (enumerate (leaves plan.root) 1) (spelling-key one.action) #((str (- i)) (answer one.action)))
         step (.spare-name columns "qo_part")
         moves (gfor [node number] (.items named)
                     #(number
-                      (case-text columns plan node named (fn [action] (get ends (tagged action) 0)) (+ depth 2)))))
+                      (case-text columns plan node named (fn [action] (get ends (spelling-key action) 0)) (+ depth 2)))))
   (+ "(WITH RECURSIVE qo_walk(" step ") AS ("
      (indented [f"SELECT 0 UNION ALL SELECT {(lookup step moves (+ depth 1))} FROM qo_walk WHERE {step} >= 0)"
                 f"SELECT {(lookup step (.values ends) (+ depth 1))} FROM qo_walk WHERE {step} < 0)"]

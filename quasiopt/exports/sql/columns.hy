@@ -7,7 +7,7 @@
         quasiopt.exports.cascades [Test]
         quasiopt.support.errors [QoError listing]
         quasiopt.support.reports [plain-data]
-        quasiopt.trees.actions [UNDEFINED tagged]
+        quasiopt.trees.actions [UNDEFINED spelling-key]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.variables [Variable])
 
@@ -53,7 +53,7 @@
         ;; SQLite takes TRUE for a column, if there is one of that name.
         truths (if (& #{"true" "false"} (set (map str.lower space.names))) ["(1 = 0)" "(1 = 1)"] ["FALSE" "TRUE"])
         spelt (dfor value values
-                    (tagged value)
+                    (spelling-key value)
                     (cond
                       (or (is value None) (is value UNDEFINED)) "NULL"
                       (= kind "boolean") (get truths value)
@@ -83,7 +83,7 @@
   (defn #^ str condition [self #^ Test test]
     "Return `test` as a condition."
     (setv term (get self.terms test.variable)
-          spelt (fn [value] (get self.literals test.variable (tagged value)))
+          spelt (fn [value] (get self.literals test.variable (spelling-key value)))
           text (match #(test.relation test.operand)
                  #("missing" _) f"{term} IS NULL"
                  #("present" _) f"{term} IS NOT NULL"

@@ -5,7 +5,7 @@
         quasiopt.exports.scores [Dialect contests score-shape score-steps]
         quasiopt.exports.sql.cases [indented lookup tree-text]
         quasiopt.exports.sql.columns [Columns float-literal literals quoted]
-        quasiopt.trees.actions [UNDEFINED tagged]
+        quasiopt.trees.actions [UNDEFINED spelling-key]
         quasiopt.trees.nodes [Ensemble leaf]
         quasiopt.trees.walks [map-leaves])
 
@@ -37,10 +37,10 @@
   "Return the query for the commonest action of the members of `root`. A tie goes to the smallest."
   (setv plans (list (map Plan root.children))
         actions (actions-of plans)
-        places (dfor [i action] (enumerate actions) (tagged action) (str i))
+        places (dfor [i action] (enumerate actions) (spelling-key action) (str i))
         spelt (literals actions columns.space)
         vote (.spare-name columns "qo_vote")
-        votes (gfor plan plans (tree-text columns plan (fn [action] (.get places (tagged action) "NULL")) 3)))
+        votes (gfor plan plans (tree-text columns plan (fn [action] (.get places (spelling-key action) "NULL")) 3)))
   (when (not actions)
     (return "NULL"))
   (+ "(WITH qo_votes(" vote ") AS (VALUES"
@@ -72,7 +72,7 @@
                       :setv texts (lfor label labels
                                         (if how.several-outputs
                                             (quoted (json.dumps label) "'")
-                                            (get spelt (tagged label))))
+                                            (get spelt (spelling-key label))))
                       (best (if (< (len scores) (len labels))
                                 [(float-literal (float (.option how "above"))) #* scores]
                                 scores)

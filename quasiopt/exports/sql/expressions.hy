@@ -5,7 +5,7 @@
         quasiopt.exports.sql.cases [indented tree-text]
         quasiopt.exports.sql.columns [Columns literals]
         quasiopt.exports.sql.ensembles [ensemble-text]
-        quasiopt.trees.actions [tagged]
+        quasiopt.trees.actions [spelling-key]
         quasiopt.trees.nodes [Ensemble Node]
         quasiopt.trees.strategies [Strategy])
 
@@ -27,7 +27,7 @@
     (return (ensemble-text columns root)))
   (setv plan (Plan root)
         spelt (literals (actions-of [plan]) columns.space))
-  (tree-text columns plan (fn [action] (.get spelt (tagged action) "NULL")) 1))
+  (tree-text columns plan (fn [action] (.get spelt (spelling-key action) "NULL")) 1))
 
 
 (defn #^ str sql-text [#^ Strategy strategy]

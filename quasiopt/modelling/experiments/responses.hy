@@ -5,7 +5,7 @@
         typing [Any]
         numpy :as np
         quasiopt.support.errors [QoError]
-        quasiopt.trees.actions [tagged])
+        quasiopt.trees.actions [action-key])
 
 
 (defn #^ bool number? [#^ Any action]
@@ -48,7 +48,7 @@
 
   (defn #^ int label [self #^ Any action]
     "Return the label of `action`."
-    (setv label (.setdefault self.labels (tagged action) (len self.actions)))
+    (setv label (.setdefault self.labels (action-key action) (len self.actions)))
     (when (= label (len self.actions))
       (.append self.actions action))
     label)
@@ -88,7 +88,7 @@
 
   (defn #^ int form [self #^ Any action]
     "Return a number for all that must be equal in `action`: with no tolerance, that is the whole of it."
-    (.setdefault self.forms (tagged (if self.exact action (with-numbers action (iter int 1)))) (len self.forms)))
+    (.setdefault self.forms (action-key (if self.exact action (with-numbers action (iter int 1)))) (len self.forms)))
 
   (defn #^ np.ndarray centre [self #^ np.ndarray least #^ np.ndarray most]
     "Return the profile in the middle of each range. Whole numbers stay whole."

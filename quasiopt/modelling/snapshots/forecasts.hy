@@ -4,7 +4,7 @@
         itertools [accumulate]
         typing [Any NamedTuple]
         numpy :as np
-        quasiopt.trees.actions [UNDEFINED Mix action-order mix shares tagged]
+        quasiopt.trees.actions [UNDEFINED Mix action-order mix shares action-key]
         quasiopt.trees.flattening [flat-split]
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
@@ -88,7 +88,7 @@
 
   (defn #^ Trend symbol-trend [self #^ Any action #^ list rivals]
     "Return whether `action` has held its leaf through the recent snapshots, whose actions there are `rivals`."
-    (setv held (lfor found rivals (sum (gfor [other share] found :if (= (tagged other) (tagged action)) share)))
+    (setv held (lfor found rivals (sum (gfor [other share] found :if (= (action-key other) (action-key action)) share)))
           lately (cut held (- self.recent) None))
     (cond
       (and (> (min lately) 0.5) (>= (np.mean lately) AGREED)) (Trend SETTLES action)
@@ -113,12 +113,12 @@
 
   (defn #^ Trend mix-trend [self #^ list history]
     "Return the trend of random responses, share by share. Its interval follows the actions in their order."
-    (setv tables (lfor action history (dfor [one share] (shares action) (tagged one) share))
-          actions (sorted (.values (dfor action history [one _] (shares action) :if (is-not one UNDEFINED) (tagged one) one))
+    (setv tables (lfor action history (dfor [one share] (shares action) (action-key one) share))
+          actions (sorted (.values (dfor action history [one _] (shares action) :if (is-not one UNDEFINED) (action-key one) one))
                           :key action-order)
           found (joint (lfor action actions
                              (.trend self (tuple (gfor table tables
-                                                       (if (in (tagged UNDEFINED) table) None (.get table (tagged action) 0.0))))
+                                                       (if (in (action-key UNDEFINED) table) None (.get table (action-key action) 0.0))))
                                      0.0))))
     (if (= found.verdict SETTLES)
         (Trend SETTLES (mix (zip actions (np.clip found.limit 0 1))) (tuple (map tuple (.tolist (np.clip found.interval 0 1)))))
