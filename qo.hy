@@ -25,7 +25,7 @@ This is the front door: the public names and macros. Each name loads its module 
   "formulas.actions" "formula action-region"
   "formulas.printing" "region range-text formula-sexp formula-latex"
   "formulas.shortening" "shorten"
-  "tables.deciding" "decide-many"
+  "tables.deciding" "decide-many UnseenValues"
   "tables.decision_tables" "load-decision-table"
   "tables.reading" "read-table"
   "modelling.asymptotes" "asymptote"

@@ -9,6 +9,7 @@
         quasiopt.tables.coding [empty-cells encode encode-column infer-space refuse-spoilt-numbers]
         quasiopt.tables.columns [Table]
         quasiopt.tables.reading [as-names]
+        quasiopt.trees.rows [closed]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.variables [variable])
 
@@ -29,9 +30,9 @@
 (defn #^ Space widened [#^ (| Space None) space #^ Table table #^ Sequence names]
   "Return `space` with a variable for each of the columns `names` that it lacks."
   (setv known (sfor v (or space []) (.name-of table v.name)))
-  (Space [#* (or space []) #* (infer-space table (gfor name (dict.fromkeys (map table.name-of names))
-                                                       :if (not-in name known)
-                                                       name))]))
+  (Space [#* (or space []) #* (closed (infer-space table (gfor name (dict.fromkeys (map table.name-of names))
+                                                               :if (not-in name known)
+                                                               name)))]))
 
 
 (defn #^ np.ndarray outcome-cells [#^ Table table #^ str name]

@@ -19,7 +19,7 @@ A condition is an array that tells for each bin whether it is allowed. The last 
           self.variable variable
           self.tops (if variable.ordered
                         (bin-tops (get column (bnot missing)))
-                        (np.arange (len variable.values)))
+                        (np.arange variable.code-count))
           self.size (len self.tops)
           self.has-missing (bool (.any missing))
           ;; NaN sorts after every number, and so falls in the last bin.

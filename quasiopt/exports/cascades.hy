@@ -19,7 +19,7 @@ So a program nests no deeper than the logarithm of its leaves, however deep the 
 
 
 (defclass Test [NamedTuple]
-  "`relation` is a comparison, \"in\", \"present\" or \"missing\". A missing value fails the first three."
+  "`relation` is a comparison, \"in\", \"not in\", \"present\" or \"missing\". A missing value passes only the last."
   #^ Variable variable
   #^ str relation
   #^ Any operand
@@ -55,6 +55,10 @@ So a program nests no deeper than the logarithm of its leaves, however deep the 
         whole variable.whole)
   (cond
     (not (has-present? span)) (Test variable "missing" None False)
+    (& span.bits variable.other.bits)
+      (if (setx others (.values-outside variable span))
+          (Test variable "not in" others or-missing)
+          (Test variable "present" None or-missing))
     variable.values (Test variable "in" (.values-in variable span) or-missing)
     (and upper (< span.high whole.high)) (Test variable #* (bound variable span.high True) or-missing)
     (> span.low whole.low) (Test variable #* (bound variable span.low False) or-missing)
@@ -98,7 +102,7 @@ So a program nests no deeper than the logarithm of its leaves, however deep the 
 
 
 (defn #^ list actions-of [#^ (get Iterable Plan) plans]
-  "Return the distinct actions of `plans`, smallest first."
+  "Return the actions of `plans`, smallest first, once for each spelling."
   (sorted (.values (dfor plan plans
                          one (leaves plan.root)
                          :if (is-not one.action UNDEFINED)

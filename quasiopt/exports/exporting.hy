@@ -14,7 +14,7 @@
         quasiopt.support.errors [QoError listing]
         quasiopt.support.files [PathLike write-text]
         quasiopt.trees.strategies [Strategy checked-strategy]
-        quasiopt.trees.writing [strategy-text])
+        quasiopt.trees.writing [file-text])
 
 (setv #^ (get dict #(str (get Callable #([Strategy] str)))) FORMATS
       {"py" python-text
@@ -27,7 +27,7 @@
        "tex" latex-text
        "html" (fn [strategy] (hy.I.quasiopt/exports/pages.report-text strategy strategy.name))
        "svg" (fn [strategy] (. (draw-tree strategy) svg))
-       "qo" (fn [strategy] (+ (strategy-text strategy) "\n"))})
+       "qo" (fn [strategy] (file-text [strategy]))})
 
 
 (defn #^ str format-of [#^ (| PathLike None) path #^ (| str None) [format None]]

@@ -58,9 +58,10 @@
 (defn #^ str branch-label [#^ Variable variable #^ Span span #^ Span open]
   "Return the values of `span`, on a pathway that has left `open`."
   (.join " or " [#* (cond
-                      (not (has-present? span)) []
+                      (not (has-present? (.listed variable span))) []
                       variable.values [(listed (list (map one-line (.values-in variable span))))]
                       True [(range-label variable span open)])
+                 #* (if (& span.bits variable.other.bits) ["unlisted"] [])
                  #* (if (& span.bits MISSING-BIT) ["missing"] [])]))
 
 

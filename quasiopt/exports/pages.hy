@@ -113,7 +113,7 @@ pre { font-size: 13px; background: #f5f7fa; padding: .75rem; overflow-x: auto }
                (gallery (gfor [wanted draw] drawings :if wanted draw))
                (if (short-formulas? strategy) (account (Formulas strategy)) "")
                (+ f"<details><summary>{(if whole "As a .qo file" "The top of its .qo file")}</summary><pre>"
-                  (escape (inert (strategy-text strategy (if whole None MOST-SOURCE-LINES))))
+                  (escape (inert (if whole (.as-data strategy) (strategy-text strategy MOST-SOURCE-LINES))))
                   "</pre></details>")]))
 
 

@@ -9,9 +9,8 @@
         quasiopt.trees.spans [MISSING-BIT Span has-present?]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.variables [Variable]
-        quasiopt.trees.walks [postorder])
-
-(setv VERSION 1)
+        quasiopt.trees.walks [postorder]
+        quasiopt.trees.writing [format-of])
 
 
 (defn #^ dict variable-data [#^ Variable v]
@@ -19,7 +18,8 @@
   {"name" v.name
    "kind" v.kind
    #** (if v.values {"values" v.values} {"low" v.low "high" v.high "unbounded" v.unbounded})
-   "missing" v.missing})
+   "missing" v.missing
+   #** (if v.open {"open" True} {})})
 
 
 (defn #^ dict branch-data [#^ Variable variable #^ Span span]
@@ -28,6 +28,7 @@
          (not (has-present? span)) {}
          variable.values {"values" (.values-in variable span)}
          True {"up_to" (if (isfinite span.high) span.high None)})
+   #** (if (& span.bits variable.other.bits) {"other" True} {})
    #** (if (& span.bits MISSING-BIT) {"missing" True} {})})
 
 
@@ -65,7 +66,7 @@
   (setv nodes (cut (postorder strategy.root) None None -1)
         places (dfor [i node] (enumerate nodes) node i))
   (plain-data {"format" "qo-strategy"
-               "version" VERSION
+               "version" (format-of [strategy])
                "name" strategy.name
                "space" (list (map variable-data strategy.space))
                "nodes" (lfor node nodes (node-data node places))}))

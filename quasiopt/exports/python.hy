@@ -5,10 +5,11 @@
         typing [Any]
         quasiopt.exports.cascades [Plan Test actions-of]
         quasiopt.exports.scores [Dialect contests score-shape score-steps]
-        quasiopt.trees.actions [UNDEFINED action-order spelling-key]
+        quasiopt.trees.actions [UNDEFINED action-key action-order distinct-actions]
         quasiopt.trees.nodes [Ensemble Node]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.variables [Variable])
+        quasiopt.trees.variables [Variable]
+        quasiopt.trees.walks [uses])
 
 (setv MODULE #[python["""A strategy exported by qo. Call decide(situation); nothing else is needed."""
 {imports}
@@ -17,9 +18,12 @@ NAME = {name}
 MISSING = float("nan")
 NO_ACTION = object()
 
-# Each variable: its kind, its values or range (None for no limit), and whether it may be missing.
+# Each variable: its kind, its values or range (None for no limit), whether it may be missing, and whether
+# it is open. An open one-of takes unlisted values, and an open int takes fractions.
 SPACE = {{{space}
 }}
+# A situation needs these variables. Another in SPACE is checked only if it is given.
+TESTED = {tested}
 
 
 def decide(situation):
@@ -29,7 +33,8 @@ def decide(situation):
     """
     s = situation
     if not _plainly_valid(s):
-        s = {{name: _checked(situation, name, *spec) for name, spec in SPACE.items()}}
+        s = {{name: _checked(situation, name, *spec) for name, spec in SPACE.items()
+             if name in TESTED or name in situation}}
     action = {body}
     if action is NO_ACTION:
         raise ValueError(f"The strategy has no action in the situation {{situation!r}}.")
@@ -53,11 +58,12 @@ def _plainly_valid(s):
     )
 
 
-def _checked(situation, name, kind, domain, optional):
+def _checked(situation, name, kind, domain, optional, is_open):
     """Return the value of one variable, or refuse it."""
-    if name not in situation:
+    keys = [name] if name in situation else [key for key in situation if _plain(key) == _plain(name)]
+    if len(keys) != 1:
         raise ValueError(f"The situation has no {{name!r}}.")
-    value = situation[name]
+    value = situation[keys[0]]
     if hasattr(value, "tolist"):
         value = value.tolist()
     if value is None or value != value:
@@ -65,16 +71,23 @@ def _checked(situation, name, kind, domain, optional):
             return MISSING
         raise ValueError(f"{{name!r}} is missing, which its space does not allow.")
     if kind == "one-of" or kind == "rank":
-        if not isinstance(value, (str, int, float)) or value not in domain:
+        if not isinstance(value, (str, int, float)) or (
+            value not in domain and (not is_open or str(value) in map(str, domain))
+        ):
             raise ValueError(f"{{value!r}} is not a value of {{name!r}}.")
         return value
     if not (isinstance(value, (int, float)) and -1.7e308 < value < 1.7e308):
         raise ValueError(f"{{name!r}} must be a finite number, not {{value!r}}.")
-    if kind == "int" and value % 1:
+    if kind == "int" and value % 1 and not is_open:
         raise ValueError(f"{{name!r}} must be a whole number, not {{value!r}}.")
     if domain and not domain[0] <= value <= domain[1]:
         raise ValueError(f"{{name!r}} is {{value!r}}, outside its range of {{domain[0]}} to {{domain[1]}}.")
     return float(value) if kind == "real" else value
+
+
+def _plain(name):
+    """Return a name with _ for white space, as LightGBM spells it."""
+    return "".join("_" if c.isspace() else c for c in str(name))
 ]python])
 
 (setv VOTE #[python[# Every action, smallest first. A tree votes for one by its place, and a tie goes to the first.
@@ -128,7 +141,7 @@ def _exp(number):
                  v.values (set-literal v.values)
                  v.unbounded "None"
                  True (literal (.domain v))))
-  f"\n    {v.name !r}: ({v.kind !r}, {domain}, {(is-not v.missing None)}),")
+  f"\n    {v.name !r}: ({v.kind !r}, {domain}, {(is-not v.missing None)}, {v.open}),")
 
 
 (defn #^ str quick-check [#^ Variable v]
@@ -147,6 +160,7 @@ def _exp(number):
        #("present" _) f"{value} is not MISSING"
        #("in" [only]) f"{value} == {(literal only)}"
        #("in" values) f"{value} in {(set-literal values)}"
+       #("not in" values) f"{value} is not MISSING and {value} not in {(set-literal values)}"
        #(relation point) f"{value} {relation} {(literal point)}")
      (if test.or-missing f" or {value} is MISSING" "")))
 
@@ -199,12 +213,12 @@ def _exp(number):
   "Return the definitions of `_combined` and of TREES, the members of `root`."
   (setv plans (list (map Plan root.children))
         voting (= root.combiner.name "vote")
-        actions (if voting (actions-of plans) [])
-        places (dfor [i action] (enumerate actions) (spelling-key action) i)
+        actions (if voting (distinct-actions (actions-of plans)) [])
+        places (dfor [i action] (enumerate actions) (action-key action) i)
         names (lfor i (range (len plans)) f"_tree_{(+ i 1)}"))
   [(if voting (.format VOTE :actions (literal (tuple actions))) (scoring-functions root))
    #* (gfor [plan name] (zip plans names)
-            text (tree-functions plan name (fn [action] (literal (.get places (spelling-key action) action))))
+            text (tree-functions plan name (fn [action] (literal (.get places (action-key action) action))))
             text)
    (+ "TREES = [" (.join "" (gfor name names f"\n    {name},")) "\n]")])
 
@@ -212,14 +226,18 @@ def _exp(number):
 (defn #^ str python-text [#^ Strategy strategy]
   "Return the source of a module whose `decide(situation)` acts as `strategy` does."
   (setv root strategy.root
-        several (isinstance root Ensemble))
+        several (isinstance root Ensemble)
+        tested (uses root)
+        checked (lfor v strategy.space :if (or (in v tested) (not v.unrestricted)) v))
   (.format MODULE
            :imports (if (and (isinstance root Ensemble) (!= root.combiner.name "vote"))
                         "\nimport array\nimport math\n"
                         "")
            :name (repr strategy.name)
-           :space (.join "" (map declaration strategy.space))
-           :valid (or (.join "\n        and " (map quick-check strategy.space)) "True")
+           :space (.join "" (map declaration checked))
+           :tested (literal (frozenset (gfor v tested v.name)))
+           :valid (or (.join "\n        and " (gfor v checked
+                                                  (if (in v tested) (quick-check v) f"({v.name !r} not in s or {(quick-check v)})"))) "True")
            :body (if several "_combined([_follow(tree, s) for tree in TREES])" "_follow(_tree, s)")
            :functions (.join "\n\n\n" (if (isinstance root Ensemble)
                                           (ensemble-functions root)

@@ -1,15 +1,16 @@
 "A strategy in words: its size, and where it takes each action."
 
 (import dataclasses [dataclass]
+        math [fsum]
         typing [Any]
         quasiopt.exports.cascades [acting]
         quasiopt.exports.labels [action-label counted share-label]
-        quasiopt.formulas.regions [Region region-of-boxes region-where]
+        quasiopt.formulas.regions [MISSING-LEFT-OUT Region region-of-boxes region-where]
         quasiopt.support.reports [Grid Report plain-data]
-        quasiopt.trees.actions [action-order]
+        quasiopt.trees.actions [action-key action-order likeliest]
         quasiopt.trees.nodes [Ensemble]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.walks [leaves pathway-count pathways])
+        quasiopt.trees.walks [leaves pathway-count pathways respelt row-shares])
 
 ;; Past this many actions, one pass over the pathways serves them all.
 (setv MOST-SEPARATE-PASSES 12
@@ -35,9 +36,12 @@
 (defn #^ (get list (get tuple #(Any Region))) action-regions [#^ Strategy strategy]
   "Return each action of `strategy`, smallest first, with the region where `decide` gives it."
   (setv space strategy.space
-        tree (acting strategy.tree)
+        tree (acting (respelt (acting strategy.tree)))
         ends (sorted (leaves tree) :key (fn [end] (action-order end.action)))
-        #^ dict boxes (dfor end ends end []))
+        #^ dict boxes (dfor end ends end [])
+        #^ dict shares {})
+  (for [[end share] (.items (row-shares strategy.tree))]
+    (.append (.setdefault shares (action-key (likeliest end.action)) []) share))
   (when (> (len ends) MOST-SEPARATE-PASSES)
     (for [[box end] (pathways tree space)]
       (.append (get boxes end) box)))
@@ -45,6 +49,7 @@
         :setv region (if (> (len ends) MOST-SEPARATE-PASSES)
                          (region-of-boxes space (get boxes end))
                          (region-where space tree (fn [other] (is other end))))  ; noqa: B023
+        :do (setv region.row-share (when shares (min 1.0 (fsum (get shares (action-key end.action))))))
         :if region
         #(end.action region)))
 
@@ -54,10 +59,12 @@
   #^ Strategy strategy
 
   (defn #^ list describe [self]
-    [(Grid f"Where {self.strategy.name} takes each action" ["action" "share" "where"]
-           (lfor [action region] (action-regions self.strategy)
+    (setv regions (action-regions self.strategy))
+    [(Grid f"Where {self.strategy.name} takes each action" ["action" f"share of {(. regions [0] [1] basis)}" "where"]
+           (lfor [action region] regions
                  [(action-label action) (share-label region.share)
-                  (.join "\nor " (.outline region MOST-TERMS-SHOWN))]))])
+                  (.join "\nor " (.outline region MOST-TERMS-SHOWN))]))
+     (when (any (gfor [_ region] regions (.abridged? region))) MISSING-LEFT-OUT)])
 
   (defn #^ Any as-data [self]
     (lfor [action region] (action-regions self.strategy) (| {"action" (plain-data action)} (.as-data region)))))

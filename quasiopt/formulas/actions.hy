@@ -1,32 +1,52 @@
 "Where a strategy takes an action."
 
 (import collections.abc [Callable]
+        math [isclose]
         typing [Any]
         quasiopt.formulas.regions [Region region-where]
-        quasiopt.support.errors [QoError suggestion]
-        quasiopt.trees.actions [UNDEFINED action-order as-action likeliest shares]
+        quasiopt.support.errors [QoError misspelt?]
+        quasiopt.trees.actions [UNDEFINED action-key as-action distinct-actions likeliest shares]
         quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.walks [leaves])
 
 
+(defn #^ list plain-actions [#^ Strategy strategy]
+  "Return each plain action that a leaf of `strategy` holds, smallest first."
+  (distinct-actions (gfor end (leaves strategy.tree) [one _] (shares end.action) :if (is-not one UNDEFINED) one)))
+
+
+(defn #^ bool near-miss? [#^ Any wanted #^ Any taken]
+  "Tell whether the action `wanted` is likely a slip for the different action `taken`."
+  (match #(wanted taken)
+    #((| (tuple) (frozenset)) (| (tuple) (frozenset)))
+      (and (= (len wanted) (len taken))
+           (all (gfor [a b] (zip #* (gfor items [wanted taken] (if (is (type wanted) (type taken) tuple) items (sorted items :key str))))
+                      (or (= (action-key a) (action-key b)) (near-miss? a b)))))
+    #((float) (float)) (isclose wanted taken :rel-tol 1e-6)
+    _ (and (or (isinstance wanted str) (isinstance taken str)) (misspelt? (str wanted) (str taken)))))
+
+
 (defn #^ (get Callable #([Any] bool)) action-test [#^ Strategy strategy #^ Any action]
   "Return the test that a plain action is `action`, or passes it if `action` is a function."
-  (setv tree (. (checked-strategy strategy) tree))
+  (checked-strategy strategy)
   (when (callable action)
     (return (fn [one] (and (is-not one UNDEFINED) (bool (action one))))))
-  (setv wanted (as-action action)
-        taken (sorted (sfor end (leaves tree) [one _] (shares end.action) one) :key action-order))
-  ;; A strategy may well never fold, but "Fold" beside "fold", or "1" beside 1, is a slip.
-  (when (and (not-in wanted taken)
-             (in (.casefold (.strip (str wanted))) (gfor one taken (.casefold (str one)))))
-    (raise (QoError f"{strategy.name} has no action {wanted !r}. {(suggestion wanted taken)}")))
-  (fn [one] (= one wanted)))
+  (setv [[wanted _] #* others] (shares (as-action action))
+        key (action-key wanted)
+        taken (plain-actions strategy))
+  (when others
+    (raise (QoError "Name one action, not a choice among several, or give a function that tests an action.")))
+  ;; A strategy may well never fold, but "rase" beside "raise", or "1" beside 1, is a slip.
+  (for [one (if (in key (map action-key taken)) [] taken) :if (near-miss? wanted one)]
+    (raise (QoError (+ f"{strategy.name} has no action {wanted !r}. Did you mean {one !r}? "
+                       "If not, give a function that tests an action."))))
+  (fn [one] (= (action-key one) key)))
 
 
 (defn #^ Region action-region [#^ Strategy strategy #^ Any action]
   "Return the region where `strategy` takes `action`, or an action that the function `action` accepts."
   (setv meant? (action-test strategy action))
-  (region-where strategy.space strategy.tree (fn [end] (meant? (likeliest end.action)))))
+  (region-where strategy.space strategy.tree (fn [end] (meant? (likeliest end.action))) :by-rows True))
 
 
 (defn #^ Any formula [#^ Strategy strategy #^ Any action *

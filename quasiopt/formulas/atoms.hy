@@ -2,12 +2,13 @@
 
 (import collections.abc [Mapping]
         typing [Any]
-        sympy [And Basic Float Not Or Rel Symbol Tuple false nan true]
+        sympy [And Basic Eq Float Ge Gt Le Lt Not Or Rel Symbol Tuple false nan true]
         sympy.core.symbol [Str]
         sympy.logic.boolalg [Boolean BooleanAtom]
         quasiopt.support.errors [QoError suggestion]
         quasiopt.support.reports [inert]
-        quasiopt.trees.syntax [atom-text read-atom])
+        quasiopt.trees.syntax [atom-text read-atom]
+        quasiopt.trees.variables [OTHER])
 
 (setv LATEX-ESCAPES (str.maketrans (| (dfor c "#$%&_{}" c (+ "\\" c))
                                       {"\\" r"\textbackslash{}" "^" r"\textasciicircum{}" "~" r"\textasciitilde{}"
@@ -45,6 +46,23 @@
 (defclass AllOf [TakesValues And] "An And over named or missing values.")
 (defclass AnyOf [TakesValues Or] "An Or over named or missing values.")
 (defclass NoneOf [TakesValues Not] "A Not over named or missing values.")
+
+
+(defclass Lone [TakesValues]
+  "A comparison that is the whole of a formula in a space of named or missing values. It equals sympy's own."
+  (setv __slots__ #())
+  #^ tuple args
+  #^ str rel-op
+  (defn #^ Any plain [self] (Rel (get self.args 0) (get self.args 1) self.rel-op :evaluate False))
+  (defn #^ bool __eq__ [self #^ object other] (= (.plain self) (if (isinstance other Lone) (.plain other) other)))
+  (defn #^ int __hash__ [self] (hash (.plain self))))
+
+
+(defclass LoneLt [Lone Lt] "x < c")
+(defclass LoneLe [Lone Le] "x <= c")
+(defclass LoneGt [Lone Gt] "x > c")
+(defclass LoneGe [Lone Ge] "x >= c")
+(defclass LoneEq [Lone Eq] "x = c")
 
 
 (defclass Compared [TakesValues Boolean]
@@ -89,7 +107,7 @@
   "True where its variable has one of some named values. Make one with `one-of`.
 
   sympy leaves Eq(wild, calm) unevaluated, so this holds the variable's name, the chosen
-  values and all the values, and evaluates as soon as one is substituted."
+  values and all the values, with OTHER if it is open, and evaluates as soon as one is substituted."
 
   (defn #^ Any __new__ [cls #^ Any subject #^ Str name #^ Tuple chosen #^ Tuple known]
     (setv atom (Boolean.__new__ cls subject name chosen known)
@@ -102,6 +120,7 @@
       (= subject (Symbol name.name)) atom
       (in value atom.known) (if (in value atom.chosen) true false)
       (isinstance subject Symbol) atom
+      (in OTHER atom.known) false
       True (raise (QoError f"{value !r} is not a value of {name.name !r}. {(suggestion value atom.known)}"))))
 
   (defn [property] #^ list chosen [self] (lfor token (get self.args 2) (read-atom token.name 0)))

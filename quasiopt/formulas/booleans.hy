@@ -6,17 +6,18 @@
         sympy.core.relational [Relational]
         sympy.core.symbol [Str]
         sympy.logic.boolalg [BooleanAtom BooleanFunction]
-        quasiopt.formulas.atoms [AllOf AnyOf Compared ExactFloat Missing NoneOf OneOf latex-word one-of]
+        quasiopt.formulas.atoms [AllOf AnyOf Compared ExactFloat LoneEq LoneGe LoneGt LoneLe LoneLt Missing NoneOf OneOf
+                                 latex-word one-of]
         quasiopt.formulas.conditions [comparison-count comparisons-in joined]
         quasiopt.formulas.evaluating [compared]
         quasiopt.formulas.regions [Region]
         quasiopt.support.errors [QoError]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [holds?]
-        quasiopt.trees.variables [variable])
+        quasiopt.trees.variables [OTHER variable])
 
 (setv PLAIN {"and" And "or" Or "not" Not "<" Lt "<=" Le ">" Gt ">=" Ge "=" Eq}
-      TAKING-VALUES {"and" AllOf "or" AnyOf "not" NoneOf}
+      TAKING-VALUES {"and" AllOf "or" AnyOf "not" NoneOf "<" LoneLt "<=" LoneLe ">" LoneGt ">=" LoneGe "=" LoneEq}
       ;; simplify_logic does nothing above this many distinct comparisons.
       MOST-FOR-SYMPY 8)
 
@@ -37,9 +38,9 @@
       (bool) (if part true false)
       [(| "and" "or" "not") :as word #* parts] ((get connectives word) #* (map build parts))
       ["missing" name] (Missing (Symbol name))
-      ["in" name #* values] (one-of name values (. space [name] values))
+      ["in" name #* values] (one-of name values [#* (. space [name] values) #* (if (. space [name] other) [OTHER] [])])
       [op name value] (if (is (. space [name] missing) None)
-                          ((get PLAIN op) (Symbol name) (number value) :evaluate False)
+                          ((get (if (is part sexp) connectives PLAIN) op) (Symbol name) (number value) :evaluate False)
                           (Compared (Symbol name) (Str (if (= op "=") "==" op)) (number value)))))
   (build sexp))
 
@@ -58,7 +59,7 @@
         listed (comparisons-in sexp)
         flags (dfor [i comparison] (enumerate (dict.fromkeys listed)) comparison (Symbol f"c{i}")))
   (when (or (> (len flags) MOST-FOR-SYMPY) (= (len flags) (len listed))
-            (any (gfor [_ name #* _rest] flags (is-not (. space [name] missing) None)))
+            (any (gfor [_ name #* _rest] flags (or (. space [name] other) (is-not (. space [name] missing) None))))
             ;; The clauses are the negated terms of the complement, which is far quicker to measure.
             (>= (. (bnot region) comparisons) (len listed)))
     (return sexp))
@@ -130,7 +131,8 @@
   (Space (gfor name (sorted (gfor symbol formula.free-symbols symbol.name))
                :setv missing (if (in name optional) 0.0 None)
                (if (in name named)
-                   (variable name "one-of" (get named name) :missing missing)
+                   (variable name "one-of" (gfor value (get named name) :if (!= value OTHER) value)
+                             :missing missing :open (in OTHER (get named name)))
                    (variable name "real" [0 1] :unbounded True :missing missing)))))
 
 

@@ -31,9 +31,8 @@ of a missing value."
   (setv name variable.name
         whole variable.whole
         bounds (cond
-                 (= (cut span 2) (cut whole 2)) (if (= (| span.bits MISSING-BIT) (| whole.bits MISSING-BIT))
-                                                    []
-                                                    [#("in" name #* (.values-in variable span))])
+                 (and (= (cut span 2) (cut whole 2)) (= (| span.bits MISSING-BIT) (| whole.bits MISSING-BIT))) []
+                 (& span.bits variable.other.bits) [#("not" #("in" name #* (.values-outside variable span)))]
                  variable.values [#("in" name #* (.values-in variable span))]
                  True (+ (lfor [op number] [(lower-bound variable span.low)] :if (> span.low whole.low) #(op name number))
                          (lfor [op number] [(upper-bound variable span.high)] :if (< span.high whole.high) #(op name number)))))
@@ -56,11 +55,15 @@ of a missing value."
 (defn #^ Any condition [#^ Variable variable #^ (get Sequence Span) spans]
   "Return the formula that `variable` lies in one of `spans`."
   (setv missing #("missing" variable.name)
+        optional (any (gfor span spans (& span.bits MISSING-BIT)))
         present (joined "or" (gfor span spans :if (has-present? span) (joined "and" (present-parts variable span)))))
   (cond
     (= (list spans) [variable.whole]) True
     (is present True) #("not" missing)
-    (any (gfor span spans (& span.bits MISSING-BIT))) (joined "or" [present missing])
+    ;; A missing value is in no list, so it passes the test that the unlisted values pass.
+    (any (gfor span spans (& span.bits variable.other.bits)))
+      (if (or optional (is variable.missing None)) present (joined "and" [present #("not" missing)]))
+    optional (joined "or" [present missing])
     True present))
 
 
@@ -72,7 +75,7 @@ of a missing value."
 (defn #^ list comparisons-in [#^ Any sexp]
   "Return the comparisons in the formula `sexp`, with repeats."
   (cond
-    (isinstance sexp bool) []
+    (not (and (isinstance sexp tuple) sexp)) []
     (in (get sexp 0) #("and" "or" "not")) (lfor part (cut sexp 1 None) found (comparisons-in part) found)
     True [sexp]))
 

@@ -6,6 +6,7 @@
         operator
         typing [Any]
         hy.models :as models
+        quasiopt.formulas.conditions [comparisons-in]
         quasiopt.formulas.notation [DEEPEST-FORMULA OPERATORS read-notation]
         quasiopt.formulas.regions [Region region-of-boxes]
         quasiopt.support.errors [QoError glimpse]
@@ -34,6 +35,15 @@
   (if (and (isinstance condition Region) (= condition.space space))
       condition
       (evaluate (sexp-of condition) space 0)))
+
+
+(defn #^ Space listing-space [#^ Space space #^ Any sexp]
+  "Return `space` with each open one-of listing the values that the formula `sexp` gives it as well."
+  (setv #^ dict named {})
+  (for [found (comparisons-in sexp)]
+    (match found
+      [(| "in" "=" "==" "!=") (str) :as name #* values] (.extend (.setdefault named name []) values)))
+  (Space (gfor v space (.listing v (.get named v.name [])))))
 
 
 (defn #^ Region evaluate [#^ Any sexp #^ Space space #^ int depth]
@@ -72,14 +82,14 @@
 (defn #^ (get list Span) compared [#^ Variable variable #^ str op #^ Any value]
   "Return the spans of the values of `variable` that stand in relation `op` to `value`."
   (when (not variable.ordered)
-    (setv bits (<< 2 (.named-code variable value)))
+    (setv bits (<< 2 (.listed-code variable value)))
     (return (match op
               (| "=" "==") [(Span 0 0 bits)]
               "!=" [(Span 0 0 (& variable.whole.bits (bnot (| bits MISSING-BIT))))]
               _ (raise (QoError f"The values of {variable.name !r} have no order, so {op} does not apply.")))))
   (when (not (or variable.values (and (isinstance value #(int float)) (or (isinstance value float) (< (abs value) 1e300)))))
     (raise (QoError f"{variable.name !r} can be compared only with a number, not {value !r}.")))
-  (setv code (if variable.values (.named-code variable value) value)
+  (setv code (if variable.values (.listed-code variable value) value)
         at-most (.point variable code)
         under (if (= at-most code) (.below variable at-most) at-most))
   (match op

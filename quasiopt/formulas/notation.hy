@@ -46,6 +46,8 @@
     (setv comparisons (present-parts variable span)
           short (match comparisons
                   [] f"{name} is not missing"
+                  [["not" [_ _ value]]] f"{name} != {(word value)}"
+                  [["not" [_ _ #* values]]] f"{name} not in {{{(.join ", " (map word values))}}}"
                   [[(| "in" "=") _ value]] f"{name} = {(word value)}"
                   _ :if (and (= (.above variable span.low) span.high) (not variable.values))
                     f"{name} = {(word span.high)}"

@@ -2,6 +2,7 @@
 
 (import collections.abc [Callable Iterable Sequence]
         functools [cached-property]
+        math [fsum]
         operator
         typing [Any]
         quasiopt.formulas.conditions [Term comparison-count factored terms-sexp]
@@ -16,21 +17,26 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box meet]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.walks [leaf-volumes map-leaves pathway-count pathways trim])
+        quasiopt.trees.unifying [over]
+        quasiopt.trees.walks [leaf-volumes map-leaves pathway-count pathways row-shares trim uses])
 
 ;; A region of more pieces than this is shown by its largest boxes, as no one could read it whole.
 (setv MOST-PIECES-SHOWN 2_000
       MOST-BOXES 40_000
-      MOST-BOX-PAIRS 10_000)
+      MOST-BOX-PAIRS 10_000
+      MISSING-LEFT-OUT "Not shown: where missing values go in variables that had none.")
 
 
 (defclass Region [Report]
   "A set of situations in `space`, given as a tree or as the union of some `pieces`.
 
+  `row-share` is its share of the rows that its tree was made from, if that is known.
   Combine regions with &, |, - and ~. An empty region is false."
 
-  (defn #^ None __init__ [self #^ Space space * #^ (| Node None) [tree None] #^ (| (get list Box) None) [pieces None]]
+  (defn #^ None __init__ [self #^ Space space * #^ (| Node None) [tree None] #^ (| (get list Box) None) [pieces None]
+                          #^ (| float None) [row-share None]]
     (setv self.space space
+          self.row-share row-share
           self.pieces pieces)
     (when (is-not tree None)
       (setv self.tree tree)))
@@ -39,9 +45,27 @@
     "The reduced tree that is True inside."
     (indicator self.space (or self.pieces [])))
 
-  (defn [cached-property] #^ float share [self]
+  (defn [cached-property] #^ float volume [self]
     "The share of the space's volume that is inside."
     (.get (leaf-volumes self.tree self.space) INSIDE 0.0))
+
+  (defn [property] #^ float share [self]
+    "The share that is inside, of what `basis` names."
+    (if (is self.row-share None) self.volume self.row-share))
+
+  (defn [property] #^ str basis [self]
+    "What `share` is a share of: \"rows\" or \"volume\"."
+    (if (is self.row-share None) "volume" "rows"))
+
+  (defn [cached-property] #^ "Region" present [self]
+    "The region without the missing values that have no volume, unless it has nothing else."
+    (setv space (Space (gfor v self.space (if (= v.missing 0) (.changed v :missing None) v))))
+    (when (= space self.space)
+      (return self))
+    (or (if (is self.pieces None)
+            (region-where space (. (over self.membership space) root) (fn [end] (is end INSIDE)))
+            (region-of-boxes space self.pieces))
+        self))
 
   (defn [cached-property] #^ int piece-count [self]
     "The number of boxes from which the formula would be made."
@@ -88,14 +112,18 @@
         (largest-boxes self.tree self.space most)
         (cut self.boxes most)))
 
-  (defn #^ (get list str) outline [self #^ int [most 6]]
-    "Return at most `most` terms in range notation, then how much they leave out, if any."
+  (defn #^ (get list str) outline [self #^ int [most 6] * #^ bool [whole False]]
+    "Return at most `most` terms in range notation, then how much they leave out, if any.
+
+    They are those of the `present` part, unless the `whole` region is wanted."
+    (when (not (or whole (is self.present self)))
+      (return (.outline self.present most)))
     (when (and (<= self.piece-count MOST-PIECES-SHOWN) (<= (len self.terms) most))
       (return (or self.lines ["never"])))
     (setv shown (region-of-boxes self.space (.largest self most)))
     [#* shown.lines
-     (if self.share
-         f"smaller parts that hold the other {(- 1 (/ shown.share self.share)) :.1%} of the region"
+     (if self.volume
+         f"smaller parts that hold the other {(- 1 (/ shown.volume self.volume)) :.1%} of the region's volume"
          "other parts")])
 
   (defn #^ Any contains [self #^ Any codes]
@@ -139,11 +167,16 @@
   (defn #^ "Region" __xor__ [self #^ "Region" other] (.combined self operator.ne other))
 
   (defn #^ "Region" __invert__ [self]
-    (Region self.space :tree (map-leaves (fn [end] (if (is end INSIDE) OUTSIDE INSIDE)) self.tree)))
+    (Region self.space :tree (map-leaves (fn [end] (if (is end INSIDE) OUTSIDE INSIDE)) self.tree)
+            :row-share (when (is-not self.row-share None) (- 1 self.row-share))))
 
   (defn #^ list describe [self]
     (setv [first #* rest] (.outline self 20))
-    [(if rest f"   {first}" first) #* (gfor line rest f"or {line}")])
+    [(if rest f"   {first}" first) #* (gfor line rest f"or {line}") (when (.abridged? self) MISSING-LEFT-OUT)])
+
+  (defn #^ bool abridged? [self]
+    "Tell whether an outline leaves out missing values on which the region turns."
+    (and (is-not self.present self) (any (gfor v (uses self.tree) (= v.missing 0)))))
 
   (defn #^ (| str None) _repr-latex_ [self]
     (import quasiopt.formulas.printing [formula-latex])
@@ -151,7 +184,8 @@
       f"${(formula-latex self)}$"))
 
   (defn #^ Any as-data [self]
-    {"share" self.share "formula" (if (> self.piece-count MOST-PIECES-SHOWN) (lines-text (.outline self 20)) self.text)}))
+    {"share" self.share "basis" self.basis
+     "formula" (if (> self.piece-count MOST-PIECES-SHOWN) (lines-text (.outline self 20 :whole True)) self.text)}))
 
 
 (defn #^ Region same-space [#^ Region region #^ Region other]
@@ -170,9 +204,14 @@
                               part)))
 
 
-(defn #^ Region region-where [#^ Space space #^ Node root #^ (get Callable #([Leaf] Any)) wanted?]
-  "Return the region in which the tree `root` reaches a leaf that is `wanted?`."
-  (Region space :tree (trim (map-leaves (fn [end] (if (wanted? end) INSIDE OUTSIDE)) root :reduce True) space)))
+(defn #^ Region region-where [#^ Space space #^ Node root #^ (get Callable #([Leaf] Any)) wanted?
+                              * #^ bool [by-rows False]]
+  "Return the region in which the tree `root` reaches a leaf that is `wanted?`.
+
+  With `by-rows`, its share is of the rows that the tree was made from, if it was."
+  (setv shares (if by-rows (row-shares root) {}))
+  (Region space :tree (trim (map-leaves (fn [end] (if (wanted? end) INSIDE OUTSIDE)) root :reduce True) space)
+          :row-share (when shares (min 1.0 (fsum (gfor [end share] (.items shares) :if (wanted? end) share))))))
 
 
 (defn #^ Region as-region [#^ Any condition #^ Space space]

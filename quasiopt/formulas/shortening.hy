@@ -23,16 +23,17 @@
 
 (defclass [(dataclass :frozen True :repr False)] Shortened [Report]
   "A short `region` that stands for another. `precision` is the share of it that lies in
-  the other, and `recall` the share of the other that it holds."
+  the other, and `recall` the share of the other that it holds. Both are by `basis`: volume or rows."
   #^ Region region
   #^ float precision
   #^ float recall
+  (setv #^ str basis "volume")
 
   (defn [property] #^ Any formula [self] self.region.formula)
   (defn [property] #^ str text [self] self.region.text)
 
   (defn #^ list describe [self]
-    [self.region f"Precision {self.precision :.1%}, recall {self.recall :.1%}."]))
+    [self.region f"Precision {self.precision :.1%}, recall {self.recall :.1%}, by {self.basis}."]))
 
 
 (defn #^ None check-caps [#^ Any max-terms #^ Any max-comparisons]
@@ -63,8 +64,9 @@
                                   #(codes (if (is weights None) (np.ones (len codes)) weights))))
         short (region-of-boxes exact.space (.polished judge (.cut-down judge start most-terms most-comparisons) start))
         [both taken wanted] (lfor part [(& short exact) short exact]
-                                  (if (is codes None) part.share (float (@ judge.weights (.contains part codes))))))
-  (Shortened short (if taken (/ both taken) 1.0) (if wanted (/ both wanted) 1.0)))
+                                  (if (is codes None) part.volume (float (@ judge.weights (.contains part codes))))))
+  (Shortened short (if taken (/ both taken) 1.0) (if wanted (/ both wanted) 1.0)
+             (if (is codes None) "volume" "rows")))
 
 
 (defn #^ (get list Span) loosened [#^ Variable variable #^ Span span]

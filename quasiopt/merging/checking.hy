@@ -2,14 +2,18 @@
 
 (import dataclasses [dataclass]
         typing [Any]
-        quasiopt.formulas.actions [action-test]
+        quasiopt.formulas.actions [action-test plain-actions]
+        quasiopt.formulas.evaluating [listing-space sexp-of]
         quasiopt.formulas.regions [Region as-region region-where]
         quasiopt.merging.comparing [situation-text]
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError listing suggestion]
         quasiopt.support.reports [Report percent]
-        quasiopt.trees.actions [shares]
+        quasiopt.trees.actions [UNDEFINED as-action shares]
         quasiopt.trees.deciding [leaf-at]
+        quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy]
+        quasiopt.trees.unifying [over]
+        quasiopt.trees.walks [uses]
         quasiopt.trees.writing [value-text])
 
 ;; None is an action, so it cannot stand for "not given".
@@ -17,12 +21,16 @@
 
 
 (defclass [(dataclass :frozen True :repr False)] Verdict [Report]
-  "Whether a `claim` holds. If not: `where` it fails, and a `counterexample` with the `action` there."
+  "Whether a `claim` holds. If not: `where` it fails, and a `counterexample` with the `action` there.
+
+  `absent` tells that no leaf has the action named. `notes` say so, and how the condition was read."
   #^ str claim
   #^ bool holds
   #^ (| dict None) counterexample
   #^ Any action
   #^ Region where
+  #^ bool absent
+  #^ (get tuple #(str ...)) notes
 
   (defn #^ bool __bool__ [self] self.holds)
   (defn [property] #^ float share [self] self.where.share)
@@ -30,10 +38,11 @@
 
   (defn #^ list describe [self]
     (if self.holds
-        [f"Proved: {self.claim}."]
+        [f"Proved: {self.claim}." #* self.notes]
         [f"It is false that {self.claim}."
+         #* self.notes
          f"It takes {(value-text self.action)} at {(situation-text self.counterexample)}."
-         f"The claim fails in {(percent self.share)} of the space:"
+         f"The claim fails in {(percent self.share)} of the {(if (= self.where.basis "rows") "rows" "space's volume")}:"
          self.where])))
 
 
@@ -47,13 +56,31 @@
   (if (= forbidden (is-not always UNSTATED))
       (raise (QoError "State one property: either :never action or :always action."))
       (setv meant? (action-test strategy action)))
-  (setv scope (as-region when strategy.space)
-        failing (& scope (region-where strategy.space strategy.tree
-                                       (fn [end] (any (gfor [one _] (shares end.action) (= (meant? one) forbidden))))))
-        example (.example failing))
+  (setv condition (if (and (isinstance when Region) (= when.space strategy.space)) when (sexp-of when))
+        subject (over strategy (listing-space strategy.space condition))
+        scope (as-region condition subject.space)
+        broken (region-where subject.space subject.tree
+                             (fn [end] (any (gfor [one _] (shares end.action) (= (meant? one) forbidden))))
+                             :by-rows True)
+        failing (if (is when True) broken (& scope broken))
+        example (.example failing)
+        taken (plain-actions strategy)
+        absent (not (or (is action UNDEFINED) (any (map meant? taken)))))
   (Verdict (+ f"{strategy.name} {(if forbidden "never" "always")} takes "
-              (if (callable action) "such an action" (value-text action))
+              (if (callable action) "such an action" (value-text (as-action action)))
               (cond (is when True) ""
-                    scope f" when {(.join " or " (.outline scope))}"
+                    scope f" when {(.join " or " (.outline scope :whole True))}"
                     True " under that condition, as no situation meets it"))
-           (not failing) example (if failing (. (leaf-at strategy (or example {})) action) None) failing))
+           (not failing) example (if failing (. (leaf-at subject (or example {})) action) None) failing absent
+           #(#* (if absent [f"That action is absent: no leaf has it. Its actions are {(or (listing taken) "none")}."] [])
+             #* (condition-notes strategy.space scope))))
+
+
+(defn #^ (get list str) condition-notes [#^ Space own #^ Region scope]
+  "Return a sentence for each variable of the space `own` that the condition `scope` takes in a way worth saying."
+  (+ (lfor [old new] (zip own scope.space)
+           value (cut new.values (len old.values) None)
+           f"{value !r} is not a listed value of {old.name !r}, so it takes the :other branch. {(suggestion value old.values)}")
+     (lfor v scope.space
+           :if (and v.open v.ordered (in v (uses scope.tree)))
+           f"A fraction of {v.name !r} counts as the next whole number up.")))

@@ -5,16 +5,16 @@
         math [fsum]
         typing [Any]
         quasiopt.formulas.regions [Region region-where]
-        quasiopt.support.errors [QoError]
+        quasiopt.support.errors [QoError listing]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Grid Report plain-data percent]
-        quasiopt.trees.actions [Mix likeliest shares]
+        quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers action-key shares]
         quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.unifying [unify]
-        quasiopt.trees.walks [SMALLER-TREE leaf-volumes pathway-count]
+        quasiopt.trees.unifying [counterparts unify]
+        quasiopt.trees.walks [SMALLER-TREE leaf-volumes pathway-count respelt]
         quasiopt.trees.writing [value-text])
 
 (setv AGREED (leaf None)
@@ -23,20 +23,22 @@
 
 
 (defn #^ bool alike? [#^ Any a #^ Any b #^ float tolerance]
-  "Tell whether two actions are the same. Numbers, and the shares of a mix, may differ by `tolerance`."
+  "Tell whether two actions are the same. Numbers, and the shares of a choice, may differ by `tolerance`."
   (cond
-    (or (isinstance a Mix) (isinstance b Mix))
-      (do (setv [ours theirs] (lfor action [a b] (dict (shares action))))
-          (all (gfor action (| ours theirs) (<= (abs (- (.get ours action 0) (.get theirs action 0))) tolerance))))
+    (or (isinstance a #(Mix AnyOf Offers)) (isinstance b #(Mix AnyOf Offers)))
+      (do (setv [ours theirs] (lfor action [a b] (dfor [one share] (shares action) (action-key one) share)))
+          (all (gfor key (| ours theirs) (<= (abs (- (.get ours key 0) (.get theirs key 0))) tolerance))))
+    (= (action-key a) (action-key b)) True
     (and (isinstance a tuple) (isinstance b tuple))
       (and (= (len a) (len b)) (all (gfor [x y] (zip a b) (alike? x y tolerance))))
-    (<= #{(type a) (type b)} #{int float}) (or (= a b) (<= (abs (- a b)) tolerance))
-    True (and (is (type a) (type b)) (= a b))))
+    True (and (> tolerance 0) (<= #{(type a) (type b)} #{int float}) (<= (abs (- a b)) tolerance))))
 
 
 (defn #^ Any behaviour [#^ Leaf end]
-  "Return what a strategy does at the leaf `end`: its mix, or else the action that it decides on."
-  (if (isinstance end.action Mix) end.action (likeliest end.action)))
+  "Return what a strategy does at the leaf `end`. The offers in a Super Tree count as their mix."
+  (match (shares end.action)
+    [[only _]] only
+    several (if (isinstance end.action Offers) (Mix several) end.action)))
 
 
 (defn #^ str situation-text [#^ (| dict None) situation]
@@ -45,10 +47,20 @@
                     f"{name} {(if (is value None) "missing" f"= {value}")}")))
 
 
+(defn #^ (get list str) indented [#^ (get list str) terms]
+  "Return the `terms` of a formula as lines to stand under a sentence."
+  (lfor [i line] (enumerate terms) f"  {(if i "or" "  ")} {line}"))
+
+
 (defclass Located [Report]
   "A result about the situations at some leaves of a tree. Its region is worked out when asked for."
+  #^ (| int None) rows
   #^ Space _space
   #^ Node _tree
+
+  (defn [property] #^ str basis [self]
+    "What its share is a share of: the \"rows\" given, or \"volume\"."
+    (if (is self.rows None) "volume" "rows"))
 
   (defn #^ bool counts? [self #^ Leaf end]
     "Tell whether the leaf `end` is among those that this result is about."
@@ -71,6 +83,7 @@
   "One kind of disagreement: the pair of `actions`, and the `share` of situations in which it arises."
   #^ tuple actions
   #^ float share
+  #^ (| int None) rows
   #^ Space _space
   #^ Node _tree
 
@@ -79,47 +92,74 @@
 
   (defn #^ list describe [self]
     [f"{(.join " against " (map value-text self.actions))} in {(percent self.share)}, as at {(situation-text self.example)}"
-     #* (gfor [i line] (enumerate (.outline self.where 3)) f"  {(if i "or" "  ")} {line}")])
+     #* (indented (.outline self.where 3))])
 
   (defn #^ Any as-data [self]
-    (| (.as-data self.where) (plain-data {"actions" self.actions "share" self.share "example" self.example}))))
+    (| (.as-data self.where)
+       (plain-data {"actions" self.actions "share" self.share "basis" self.basis "example" self.example}))))
 
 
 (defclass [(dataclass :frozen True :repr False)] Comparison [Located]
-  "Where two strategies differ. `differences` are the kinds of disagreement, largest first."
+  "Where two strategies differ. `differences` are the kinds of disagreement, largest first.
+
+  `fractional` names the variables in which only one of them takes fractions."
   #^ (get tuple #(str str)) names
   #^ bool equivalent
   #^ float share
   #^ (get list Difference) differences
   #^ float tolerance
   #^ (| int None) rows
+  #^ (get tuple #(str ...)) fractional
   #^ Space _space
   #^ Node _tree
 
   (defn #^ bool counts? [self #^ Leaf end]
     (is-not end AGREED))
 
+  (defn [property] #^ (get list Difference) conflicts [self]
+    "The kinds of disagreement in which both strategies act."
+    (lfor kind self.differences :if (not-in UNDEFINED kind.actions) kind))
+
+  (defn [property] #^ bool compatible [self]
+    "Whether they agree wherever both act."
+    (not self.conflicts))
+
   (defn [property] #^ list examples [self]
     "A situation for each of the largest kinds of disagreement."
     (lfor kind (cut self.differences KINDS-AS-DATA) kind.example))
 
+  (defn #^ list acting-alone [self #^ int side]
+    "Return the lines that say where only the strategy on `side` acts, if it does anywhere."
+    (setv alone (region-where self._space self._tree
+                              (fn [end] (and (.counts? self end) (is (get end.action (- 1 side)) UNDEFINED)))))
+    (if alone
+        [f"Only {(get self.names side)} acts in some situations, as at {(situation-text (.example alone))}"
+         #* (indented (.outline alone 3 :whole True))]
+        []))
+
   (defn #^ list describe [self]
     (setv pair (.join " and " self.names)
           by (if self.tolerance f" by more than {self.tolerance}" "")
-          others (cut self.differences KINDS-SHOWN None))
-    (if self.equivalent
-        [f"{pair} are equivalent: it is proved that in no situation do they differ{by}."]
-        [(+ f"{pair} differ{by} in {(percent self.share)} of "
-            (if (is self.rows None) "the space." f"the {self.rows :,} situations given."))
-         #* (cut self.differences KINDS-SHOWN)
-         #* (if others
-                [f"{(len others) :,} more kinds make up {(percent (fsum (gfor kind others kind.share)))}."
-                 (Grid "" ["All told, they differ where"] (lfor line (.outline self.where) [line]))]
-                [])]))
+          extent (+ f"{(percent self.share)} of "
+                    (if (is self.rows None) "the space's volume" f"the {self.rows :,} situations given"))
+          others (cut self.conflicts KINDS-SHOWN None))
+    [(cond
+       self.equivalent f"{pair} are equivalent: it is proved that in no situation do they differ{by}."
+       self.compatible (+ f"{pair} are not equivalent, as they take different situations"
+                          (if self.share f" ({extent})" "") f". It is proved that they never differ{by} where both act.")
+       True f"{pair} differ{by} in {extent}.")
+     #* (cut self.conflicts KINDS-SHOWN)
+     #* (if others
+            [f"{(len others) :,} more kinds make up {(percent (fsum (gfor kind others kind.share)))}."
+             (Grid "" ["All told, they differ where"] (lfor line (.outline self.where) [line]))]
+            [])
+     #* (if (< (len self.conflicts) (len self.differences)) (+ (.acting-alone self 0) (.acting-alone self 1)) [])
+     (when self.fractional f"Only one of them takes fractions of {(listing self.fractional)}.")])
 
   (defn #^ Any as-data [self]
     (| (.as-data self.where)
-       (plain-data {"names" self.names "equivalent" self.equivalent "share" self.share
+       (plain-data {"names" self.names "equivalent" self.equivalent "compatible" self.compatible
+                    "share" self.share "basis" self.basis
                     "kinds" (len self.differences) "differences" (cut self.differences KINDS-AS-DATA)}))))
 
 
@@ -136,12 +176,12 @@
            (Meter "The comparison" SMALLER-TREE)))
 
 
-(defn #^ (get tuple #(dict int)) row-shares [#^ Strategy strategy #^ Any situations]
+(defn #^ (get tuple #(dict int)) table-shares [#^ Strategy strategy #^ Any situations]
   "Return the share of the table `situations` at each leaf of `strategy`, and its number of rows."
   (import numpy :as np
           quasiopt.tables.coding [encode]
           quasiopt.trees.routing [route])
-  (setv [ends places] (route strategy (encode situations strategy.space)))
+  (setv [ends places] (route strategy (encode situations strategy.space strategy.decider.tested)))
   #((dict (zip ends (.tolist (/ (np.bincount places :minlength (len ends)) (max 1 (len places))))))
     (len places)))
 
@@ -149,13 +189,19 @@
 (defn #^ Comparison compare [#^ Strategy a #^ Strategy b * #^ float [tolerance 0] #^ Any [situations None]]
   "Return where `a` and `b` differ: `.equivalent`, `.share`, `.region`, `.examples` and `.differences`.
 
-  It is exact. Numbers within `tolerance` count as equal. Shares are by volume, or of the table `situations`."
+  It is exact, over every situation that either takes. `.compatible` tells that they agree wherever both act.
+  Numbers within `tolerance` count as equal. Shares are by volume, or of the table `situations`."
   (when (not (and (isinstance tolerance #(int float)) (>= tolerance 0)))
     (raise (QoError f"The tolerance must be a number, 0 or more, not {tolerance !r}.")))
-  (setv [a b] (unify [a b])
-        tree (disagreements a b tolerance)
+  (setv given [a b]
+        [a b] (unify given)
+        fractional (tuple (gfor one given [own common] (.items (counterparts one.space a.space))
+                                :if (and own.open (= common.kind "int") (not common.open))
+                                common.name))
+        tree (respelt (disagreements a b tolerance))
         volumes (leaf-volumes tree a.space)
-        [weights rows] (if (is situations None) #(volumes None) (row-shares (Strategy "" a.space tree) situations))
-        kinds (sorted (gfor end volumes :if (is-not end AGREED) (Difference end.action (get weights end) a.space tree))
+        [weights rows] (if (is situations None) #(volumes None) (table-shares (Strategy "" a.space tree) situations))
+        kinds (sorted (gfor end volumes :if (is-not end AGREED) (Difference end.action (.get weights end 0.0) rows a.space tree))
                       :key (fn [kind] (- kind.share))))
-  (Comparison #(a.name b.name) (not kinds) (fsum (gfor kind kinds kind.share)) kinds tolerance rows a.space tree))
+  (Comparison #(a.name b.name) (not (or kinds fractional)) (fsum (gfor kind kinds kind.share)) kinds tolerance rows
+              fractional a.space tree))

@@ -38,6 +38,11 @@
       (return own))
     (setv taken (Table (dfor [name column] (.items self.table.columns)
                              name (Column (get column.array self.places) column.kind))))
+    ;; The code of an unlisted value, or of a fraction in an int, does not give the cell back.
+    (for [[v codes] (zip self.space self.codes.T) :if v.open]
+      (for [[situation code cell] (zip own (.tolist codes) (. taken (column v.name) (plain)))
+            :if (if v.other (= code (len v.values)) (and (isinstance cell float) (% cell 1)))]
+        (setv (get situation v.name) cell)))
     (lfor [row situation] (zip (.rows taken) own) (| row situation))))
 
 

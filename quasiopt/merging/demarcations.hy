@@ -8,13 +8,14 @@
         quasiopt.productions.terms [items-of term-text]
         quasiopt.support.errors [QoError listing]
         quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span has-present?]
-        quasiopt.trees.variables [Variable])
+        quasiopt.trees.variables [OTHER Variable])
 
 
 (defn #^ tuple groups-term [#^ Variable variable #^ (get Iterable Span) spans]
-  "Return the term of a one-of's `spans`, where None is the missing value."
+  "Return the term of a one-of's `spans`, where :other is the unlisted values and None the missing one."
   #("groups" #* (gfor span spans
-                      #("group" #* (.values-in variable span) #* (if (& span.bits MISSING-BIT) [None] [])))))
+                      #("group" #* (.values-in variable span) #* (if (& span.bits variable.other.bits) [OTHER] [])
+                        #* (if (& span.bits MISSING-BIT) [None] [])))))
 
 
 (defn #^ tuple body [#^ Any term #^ str head]

@@ -98,7 +98,7 @@
   A bin is one of the `cells`, or where there are more than `most`, a run of them with its share of the rows."
   (setv spans (lfor span cells :if (has-present? span) (._replace span :bits (& span.bits -2))))
   (when (not variable.ordered)
-    (setv bins (np.zeros (+ (len variable.values) 1) np.int32))
+    (setv bins (np.zeros (+ variable.code-count 1) np.int32))
     (for [[place span] (enumerate spans 1)]
       (setv (get bins (list (members span))) place))
     (return #([(meet ONLY-MISSING variable.whole) #* spans] (get bins (.astype (np.nan-to-num column :nan -1) int)))))

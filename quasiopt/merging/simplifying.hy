@@ -5,6 +5,7 @@
         dataclasses [dataclass]
         numbers [Integral Real]
         typing [Any]
+        quasiopt.merging.comparing [compare]
         quasiopt.merging.distilling [distil]
         quasiopt.merging.shrinking [minimise shrink]
         quasiopt.support.collector [uncollected]
@@ -12,11 +13,13 @@
         quasiopt.support.progress [task]
         quasiopt.support.reports [Report percent]
         quasiopt.tables.coding [encode]
+        quasiopt.trees.actions [AnyOf]
         quasiopt.trees.ensembles [expand expand-if-small]
         quasiopt.trees.nodes [NOTES Ensemble Node Split]
+        quasiopt.trees.rows [supported]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy checked-strategy]
-        quasiopt.trees.walks [leaves map-leaves pathway-count postorder])
+        quasiopt.trees.walks [leaves map-leaves pathway-count postorder respelt])
 
 ;; Before it gives anything up, :max-leaves tries for an exact tree if the strategy has no more nodes than this.
 (setv NODES-WORTH-TRYING 5000
@@ -29,7 +32,8 @@
 
   No exact tree has fewer leaves than `bound`, if one is known. Where the result is not `exact`, it has the
   `agreement` with the input (give or take `margin`), or for amounts the root mean squared
-  `error`, on so many `rows` of the user's or else by volume."
+  `error`, on so many `rows` of the user's or else by volume. If it is `narrowed`, it gave up only
+  some of the actions that leaves permitted."
   #^ int before
   #^ int leaves
   #^ (get tuple #(str ...)) dropped
@@ -39,16 +43,21 @@
         #^ (| float None) agreement 1.0
         #^ float margin 0.0
         #^ (| float None) error None
-        #^ (| int None) rows None)
+        #^ (| int None) rows None
+        #^ bool narrowed False)
 
   (defn #^ list describe [self]
     (setv where (if self.rows f"on the {self.rows :,} rows given" "by volume"))
-    [f"From {self.before :,} leaves to {self.leaves :,}, {(if self.exact "with the same behaviour" "with some loss")}."
+    [(+ f"From {self.before :,} leaves to {self.leaves :,}, "
+        (cond
+          self.exact "with the same behaviour."
+          self.narrowed "always with a permitted action, but with fewer to choose from. To keep them all, use :narrow False."
+          True "with some loss."))
      (cond
        self.optimal "No tree does that with fewer."
        self.bound f"That is the best found within the limits, and is not proved. No tree can have fewer than {self.bound :,}."
        (is self.agreement None) f"The root mean squared error is {self.error :.4g} {where}."
-       (not self.exact) f"It agrees {(percent self.agreement 4)}{(if self.margin f" ± {self.margin :.2%}" "")} {where}.")
+       (not (or self.exact self.narrowed)) f"It agrees {(percent self.agreement 4)}{(if self.margin f" ± {self.margin :.2%}" "")} {where}.")
      (when self.dropped
        f"The leaves lost their {(.join ", " (gfor name self.dropped f":{name}"))}. To keep notes, use :notes.")]))
 
@@ -67,13 +76,13 @@
   Notes on leaves are dropped, but for the `notes` named (True is all), which then count as behaviour."
   (check-options optimal max-leaves situations seconds effort)
   (setv space (. (checked-strategy strategy) space)
-        real (when (is-not situations None) (encode situations space)))
+        real (when (is-not situations None) (encode situations space strategy.decider.tested)))
   (when (and (is-not real None) (not (len real)))
     (raise (QoError "The table of situations has no rows.")))
   (with [_ (task "Simplifying" None)
          _ (uncollected)]
     (setv [order whole] (if max-leaves #(space strategy.root) (one-tree strategy))
-          [source dropped] (stripped whole (note-names notes))
+          [source dropped] (stripped (respelt whole) (note-names notes))
           before (pathway-count source)
           tree (if max-leaves (small-tree source strategy (int max-leaves)) source)
           exact (when tree
@@ -83,7 +92,9 @@
           count (if exact (pathway-count exact.root) Inf))
     (if (and exact (<= count (or max-leaves Inf)))
         (setv root exact.root
-              report (Simplification before (int count) dropped :optimal (= count exact.bound)
+              narrowed (and narrow (narrowed? space (or tree source) root))
+              report (Simplification before (int count) dropped :exact (not narrowed) :narrowed narrowed
+                                     :optimal (= count exact.bound)
                                      :bound (when (or optimal (= count exact.bound)) exact.bound)))
         (setv close (distil (if (is source strategy.root) strategy (Strategy strategy.name space source))
                             (int (or max-leaves 1)) real narrow seed)
@@ -91,7 +102,13 @@
               report (Simplification before (pathway-count root) dropped :exact False :agreement close.agreement
                                      :margin close.margin :error close.error
                                      :rows (when (is-not real None) (len real))))))
-  (Strategy strategy.name space root report))
+  (Strategy strategy.name space (if (is real None) root (supported root space real)) report))
+
+
+(defn #^ bool narrowed? [#^ Space space #^ Node tree #^ Node result]
+  "Tell whether `result` permits fewer actions than `tree` somewhere."
+  (and (any (gfor end (leaves tree) (isinstance end.action AnyOf)))
+       (not (. (compare (Strategy "" space tree) (Strategy "" space result)) equivalent))))
 
 
 (defn #^ None check-options [#^ bool optimal #^ Any max-leaves #^ Any situations #^ Any seconds #^ Any effort]

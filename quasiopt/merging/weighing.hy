@@ -36,7 +36,7 @@
                     (if v.ordered
                         (get (/ (np.searchsorted (np.sort column) column) (len column)) #(... None))
                         ;; Random corners stand for the names: any two differ by about as much.
-                        (get (.choice rng [0.0 0.25] #((+ (len v.values) 1) 8)) (.astype (np.nan-to-num column :nan -1) int))))
+                        (get (.choice rng [0.0 0.25] #((+ v.code-count 1) 8)) (.astype (np.nan-to-num column :nan -1) int))))
         points (.astype (np.hstack parts) np.float32)
         count (min NEIGHBOURS (len codes))
         near (np.empty #((len codes) count) np.intp))
@@ -64,7 +64,7 @@
   (for [[v column] (zip space blends.T)]
     (when (!= v.kind "real")
       (np.rint column :out column))
-    (when (not v.unbounded)
+    (when (and v.ordered (not v.unbounded))
       (np.clip column v.low v.high :out column)))
   (Weighted (np.vstack [codes blends])
             (np.repeat [(/ share (len codes)) (/ (- 1 share) (len blends))] [(len codes) (len blends)])))

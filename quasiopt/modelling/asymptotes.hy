@@ -34,7 +34,7 @@
     (setv moving (+ self.unsettled (lfor one self.estimates :if (and (= one.verdict SETTLES) (!= one.last one.limit)) one)))
     [#* (if self.justified
             [f"The {self.snapshots} snapshots converge."]
-            [f"No limit is justified on {self.region.share :.1%} of the space, where the action is left undefined:"
+            [f"No limit is justified on {self.region.share :.1%} of the space's volume, where the action is left undefined:"
              #* (.outline self.region 4)])
      (when moving
        (Grid "" ["what" "where" "verdict" "last" "limit" "95% interval"]

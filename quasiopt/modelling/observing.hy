@@ -57,14 +57,14 @@
        (is-not self.error None) (+ f"On {self.held-out :,} held-out rows, the error of trees grown this way "
                                    f"was {self.error :.1%} of the actions' standard deviation."))
      (when self.unseen
-       f"The log never reached {self.unseen :.1%} of the space. Leaves there are guesses, marked :unseen.")
+       f"The log never reached {self.unseen :.1%} of the space's volume. Leaves there are guesses, marked :unseen.")
      #* self.notes]))
 
 
 (defn #^ Strategy observe [#^ Any table #^ (| str (get Sequence str) None) [action None] *
                            #^ bool [allowed False] #^ Any [space None] #^ (| (get Sequence str) None) [variables None]
                            #^ Any [weights None] #^ (| bool None) [average None] #^ bool [random False]
-                           #^ bool [unseen True] #^ (| int None) [max-leaves None]
+                           #^ bool [unseen True] #^ bool [missing True] #^ (| int None) [max-leaves None]
                            #^ (| str None) [name None] #^ int [seed 0]]
   "Return a model of the strategy whose decisions are the rows of `table`.
 
@@ -78,6 +78,9 @@
   seldom repeat. Parts that the log never reached become leaves marked :unseen, unless `unseen` is
   false or `max-leaves` bounds the tree.
 
+  An inferred space is open. A value that the log never had goes the way of most rows, and so does a missing
+  one. Without `missing`, a column that is never empty in the log may not be missing, and formulas are shorter.
+
   With `allowed`, the rows of a situation list its permitted actions, and the tree takes one of them."
   (when (not (or (is max-leaves None) (and (isinstance max-leaves #(int np.integer)) (> max-leaves 0))))
     (raise (QoError f":max-leaves must be a whole number above 0, not {max-leaves !r}.")))
@@ -89,6 +92,7 @@
   (setv acted (action-names log action)
         [domain left-out] (log-space log (if (and (is space None) (is variables None)) log.space space) variables
                                      [#* acted #* (if (isinstance weights str) [weights] [])])
+        domain (if missing domain (Space (gfor v domain (.changed v :missing (or v.missing None)))))
         heavy (row-weights log weights)
         kept (if (or (is heavy None) (.all heavy)) (slice None) (> heavy 0))
         codes (get (encode log domain) kept)

@@ -21,6 +21,7 @@
         quasiopt.support.options [function-name whole-number]
         quasiopt.support.progress [task]
         quasiopt.trees.nodes [Node]
+        quasiopt.trees.rows [closed opened]
         quasiopt.trees.spaces :as spaces
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [uses])
@@ -110,8 +111,8 @@
     (._replace outcome :monotonic (if check False None) :remarks #(remark #* outcome.remarks))))
 
 
-(defn #^ ProbeReport report-of [#^ Outcome outcome #^ Subject subject #^ Laboratory laboratory]
-  "Return the account of `outcome`."
+(defn #^ ProbeReport report-of [#^ Outcome outcome #^ Subject subject #^ Laboratory laboratory #^ spaces.Space whole]
+  "Return the account of `outcome`, for a model over `whole`."
   (setv check outcome.check
         misses (if check check.misses [])
         used (uses outcome.root)
@@ -130,6 +131,7 @@
     :misses (tuple (cut misses MOST-MISSES-KEPT))
     :random outcome.random :monotonic outcome.monotonic :points points :exact-points exact
     :unbounded (tuple (gfor v laboratory.space :if v.unbounded v.name))
+    :unasked (tuple (gfor [asked v] (zip laboratory.space whole) :if (!= asked.whole v.whole) v.name))
     :dropped (tuple (gfor v laboratory.space :if (not-in v used) v.name))
     :resolution (dfor levels laboratory.levels :if (= levels.variable.kind "real") levels.variable.name levels.step)))
 
@@ -159,6 +161,20 @@
            (<= (.legal-size laboratory) budget))
       "exhaustive"
       "adaptive"))
+
+
+(defn #^ (get tuple #(spaces.Space spaces.Space Any)) probed-space [#^ spaces.Space space #^ Any situations]
+  "Return the space of the model, the part of it that is asked, and the coded rows of `situations` if there are any.
+
+  A black box is not asked about unlisted or missing values that have no volume, unless those rows hold them."
+  (when (is situations None)
+    (return #(space (closed space) None)))
+  (import quasiopt.tables.coding [encode listing-cells]
+          quasiopt.tables.reading [read-table])
+  (setv table (read-table situations space.names)
+        whole (listing-cells space table)
+        rows (encode table whole))
+  #(whole (closed whole rows) rows))
 
 
 (defn #^ Strategy probe [#^ Callable f #^ Any [space None] *
@@ -194,19 +210,20 @@
     (raise (QoError f":workers must be a number of processes, or -1 for one a core, not {workers !r}.")))
   (when (and (is space None) (not (isinstance f Strategy)))
     (raise (QoError "Give the space in which to probe: (probe f (space {\"x\" (range 128)})).")))
-  (setv space (spaces.space (if (and (is space None) (isinstance f Strategy)) f.space space))
+  (setv [whole space rows] (probed-space (spaces.space (if (and (is space None) (isinstance f Strategy)) f.space space))
+                                         situations)
         budget (if (is budget None) None (whole-number "budget" budget 1))
         precision (wanted-fidelity precision)
         responses (Responses tolerance)
         laboratory (Laboratory space resolution (get STEPS (str (or design "adaptive")))
-                               (and legal (by-situation legal space)) situations)
+                               (and legal (by-situation legal space)) rows)
         design (str (or design (usual-design laboratory (// (or budget USUAL-BUDGET) (if random LEAST-REPEATS 1)))))
         allowed (match design
                   "exhaustive" (exhaustive-budget laboratory budget (bool random))
                   "chop" (or budget (min MOST-QUERIES (+ laboratory.size 30)))
                   _ (or budget USUAL-BUDGET))
         longest (match batch True MOST-QUERIES False 0 _ (whole-number "batch" batch 1)))
-  (with [record (if (is journal None) (nullcontext) (closing (Journal journal space)))
+  (with [record (if (is journal None) (nullcontext) (closing (Journal journal whole)))
          advance (task "Probing" (if (= design "chop") budget allowed))]
     (setv subject (Subject (Calling (if longest f (by-situation f space)) longest workers record)
                            space responses allowed advance random)
@@ -216,4 +233,4 @@
                     "chop" (.chop experiment (bool budget))
                     _ (.adaptive experiment))))
   (Strategy (str (or name (if (isinstance f Strategy) f.name (function-name f)) "model"))
-            space outcome.root (report-of outcome subject laboratory)))
+            whole (opened outcome.root whole) (report-of outcome subject laboratory whole)))

@@ -16,9 +16,10 @@
         quasiopt.productions.loading [as-rules]
         quasiopt.productions.rules [RuleSet]
         quasiopt.support.errors [QoError listing]
-        quasiopt.tables.coding [infer-space]
+        quasiopt.tables.coding [encode infer-space listing-cells]
         quasiopt.tables.reading [as-names read-table]
         quasiopt.trees.routing [route]
+        quasiopt.trees.rows [closed supported]
         quasiopt.trees.spaces [space :as make-space]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [pathway-count])
@@ -75,7 +76,11 @@
             field (entrants strategies space table seed)
             judge.spellings field.spellings
             bench (Hearing (Contest field.inputs rule-set True) judge table field.functions rng)))
-  (combined bench rule-set effort (str name) field))
+  (setv result (combined bench rule-set effort (str name) field)
+        whole (or field.space result.space))
+  (if (is table None)
+      result
+      (Strategy result.name whole (supported result.root whole (encode table whole)) result.report)))
 
 
 (defn #^ None refuse-unused [#^ str judge #^ dict options]
@@ -98,7 +103,8 @@
           domain (if (is space None)
                      (infer-space table (if (is variables None) None (as-names variables)) :without columns)
                      (make-space space)))
-    (return #((named-strategies outcomes domain) table columns)))
+    (setv whole (listing-cells domain table))
+    (return #((._replace (named-strategies outcomes (closed whole (encode table whole))) :space whole) table columns)))
   (refuse-unused "strategies and :outcomes"
                  {"variables" variables "situations" (if (column-names? outcomes) None situations)})
   (setv table (read-table (if (column-names? outcomes) situations outcomes))

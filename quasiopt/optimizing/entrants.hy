@@ -7,6 +7,7 @@
         quasiopt.optimizing.pools [listed-size]
         quasiopt.support.errors [QoError glimpse]
         quasiopt.support.options [function-name]
+        quasiopt.tables.coding [listing-cells]
         quasiopt.trees.actions [as-action action-key]
         quasiopt.trees.nodes [leaf]
         quasiopt.trees.spaces [Space space :as make-space]
@@ -17,11 +18,13 @@
 (defclass Entrants [NamedTuple]
   "The `inputs`, over one space. Those that only resemble a plain function have it in `functions`, and a note.
 
-  `spellings` has the keyword, symbol or enum that a function gave for each action that a tree holds as text."
+  `spellings` has the keyword, symbol or enum that a function gave for each action that a tree holds as text.
+  `space` is that of the result, if the inputs are over its closed form."
   #^ (get list Strategy) inputs
   #^ dict functions
   #^ (get list str) notes
-  #^ dict spellings)
+  #^ dict spellings
+  (setv #^ (| Space None) space None))
 
 
 (defn #^ bool black-box? [#^ Any thing]
@@ -80,6 +83,8 @@
                             f", which agrees with it in {model.report.fidelity :.1%} of fresh ones.")))))
   (setv inputs (unify named)
         common (common-space [#* spaces (. inputs [0] space)]))
+  (when (is-not situations None)
+    (setv common (listing-cells common situations)))
   (Entrants (lfor one inputs (over one common)) functions notes spellings))
 
 

@@ -36,7 +36,7 @@
   (defn #^ str summary [self]
     "Return the region in a few terms, and how rough that is among the situations that occur."
     (setv short (shorten self.where :max-terms TERMS-SHOWN :codes self._pool.cases.codes :weights self._pool.mass))
-    (.join "\n" [(.join "\nor " (or short.region.lines ["never"]))
+    (.join "\n" [(.join "\nor " (.outline short.region TERMS-SHOWN))
                  #* (if (is short.region self.where)
                         []
                         [f"(roughly: precision {short.precision :.0%}, recall {short.recall :.0%})"])]))

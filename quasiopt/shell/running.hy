@@ -9,6 +9,7 @@
         re
         sys
         traceback
+        warnings
         quasiopt.shell.arguments [parsed]
         quasiopt.shell.watching [watch-on-terminal]
         quasiopt.support.errors [LimitError QoError]
@@ -82,7 +83,9 @@
   (when (and (isinstance sys.stdout TextIOWrapper) (not (.isatty sys.stdout)))
     (.reconfigure sys.stdout :encoding "utf-8"))
   (try
-    (with [(limits :nodes (getattr given "nodes" None) :seconds (getattr given "seconds" None))]
+    (with [_ (limits :nodes (getattr given "nodes" None) :seconds (getattr given "seconds" None))
+           _ (warnings.catch-warnings)]
+      (setv warnings.showwarning (fn [message #* _where] (tell (str message))))
       (setv code ((if (= given.command "demo") demonstrate perform) given)))
     code
     (except [error QoError]

@@ -15,8 +15,7 @@
         quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.support.files [read-text]
         quasiopt.tables.cells [meaning]
-        quasiopt.tables.coding [encode infer-space]
-        quasiopt.tables.columns [Table]
+        quasiopt.tables.coding [infer-space intended spellings]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy])
 
@@ -138,12 +137,11 @@
 
 (defn #^ dict values-in [#^ Space space #^ (get Iterable str) words]
   "Return the value that each NAME=VALUE gives to a variable of `space`, read as a table's cell would be."
-  (setv texts (assignments words)
-        named (Space (gfor name texts (get space name))))
-  (try
-    (.decode named (if texts (get (encode (dfor [name text] (.items texts) name [text]) named) 0) []))
-    (except [error QoError]
-      (raise (QoError (.removeprefix (str error) (+ (.where (Table {}) 0) ": "))) :from None))))
+  (dfor [name text] (.items (assignments words))
+        :setv v (get space name)
+        :setv value (intended v text (spellings v))
+        :setv code (.code v value)
+        name (if v.open value (.value v code))))
 
 
 (defn #^ Any domain [#^ str name #^ str text]

@@ -2,6 +2,7 @@
 
 (import collections.abc [Iterable]
         importlib
+        re
         types [ModuleType])
 
 
@@ -36,6 +37,18 @@
   (if near
       f"Did you mean {(get by-text (get near 0)) !r}?"
       f"The choices are {(listing names)}."))
+
+
+(defn #^ bool misspelt? [#^ str word #^ str known]
+  "Tell whether `word` is likely a slip for `known`: in case or spacing, or by a letter. Other digits are no slip."
+  (import difflib [SequenceMatcher])
+  (setv [a b] (gfor text [word known] (re.sub r"[\s_]+|(?<=[^\W\d])-" "" (.casefold text)))
+        matcher (SequenceMatcher None a b))
+  (or (= a b)
+      (and (>= (min (len a) (len b)) 3)
+           (= (re.findall r"[-.\d]+" a) (re.findall r"[-.\d]+" b))
+           (or (>= (.ratio matcher) 0.9)
+               (<= (- (max (len a) (len b)) (sum (gfor block (.get-matching-blocks matcher) block.size))) 1)))))
 
 
 (defn #^ ModuleType import-extra [#^ str module #^ str extra]

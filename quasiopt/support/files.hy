@@ -26,8 +26,8 @@
 
 (defn [contextmanager] #^ (get Iterator Path) replacing [#^ PathLike path]
   "Give a draft path, which takes the place of `path` only if the body succeeds."
-  (setv target (.resolve (.expanduser (Path path)))
-        draft (.with-name target f".{(.hex (os.urandom 4))}.{target.name}"))
+  (setv target (Path (os.path.realpath (os.path.expanduser path)))
+        draft (.with-name target f".{(.hex (os.urandom 4))}.{(cut target.name -40 None)}"))
   (try
     (.touch draft :mode (if (.exists target) (& (. target (stat) st-mode) 0o777) 0o666))
     (yield draft)
@@ -37,7 +37,7 @@
     (except [error OSError]
       (raise (QoError f"Cannot write {path}: {(or error.strerror error)}.") :from None))
     (finally
-      (when (.exists draft)
+      (when (os.path.exists draft)
         (.unlink draft)))))
 
 

@@ -1,6 +1,6 @@
 "Turning a table's columns into variables, and its cells into checked codes."
 
-(import collections.abc [Iterable]
+(import collections.abc [Container Iterable]
         typing [Any]
         numpy :as np
         quasiopt.support.errors [QoError]
@@ -20,7 +20,8 @@
   "Return the space of the columns `names` of a table, or of all its columns `without` some.
 
   Numbers give an unbounded int or real, whose range only weights volume. Anything else gives a
-  one-of, or a rank for an ordered categorical. Empty cells give the missing share."
+  one-of, or a rank for an ordered categorical. Empty cells give the missing share. The space is open:
+  it takes unlisted values, fractions among whole numbers, and a missing value in any column."
   (setv table (read-table source)
         left-out (sfor name without (.name-of table name)))
   (when (= table.size 0)
@@ -34,15 +35,17 @@
   "Return the variable that the column `name` holds."
   (setv column (.column table name)
         empty (empty-cells column)
-        missing (or (float (np.mean empty)) None))
+        missing (float (np.mean empty)))
   (when (.all empty)
     (raise (QoError f"Column {name !r} is empty in every row. Leave it out, or give its space.")))
   (if column.numeric
-      (variable name column.kind (finite-range column.array) True missing)
+      (variable name column.kind (finite-range column.array) True missing (= column.kind "int"))
       (do (refuse-spoilt-numbers table name)
           (setv values (lfor value column.labels.values :if (is-not value None) value))
-          (variable name column.kind (if (= column.kind "rank") values (sorted values :key action-order))
-                    False missing))))
+          (if (= column.kind "rank")
+              (variable name "rank" values :missing missing)
+              (variable name "one-of" (sorted values :key action-order) :missing missing
+                        :open (!= (list (map type values)) [bool bool]))))))
 
 
 (defn #^ np.ndarray empty-cells [#^ Column column]
@@ -77,12 +80,21 @@
                        f"{(get values (get places row)) !r}. Mend it, or give the column's values in a space.")))))
 
 
-(defn #^ np.ndarray encode [#^ Any source #^ Space space]
+(defn #^ np.ndarray encode [#^ Any source #^ Space space #^ (| Container None) [tested None]]
   "Return the coded rows of a table, or of a 2-D array in the order of `space`. Other columns are ignored.
 
-  A value outside the space is an error that names its row. The result may share memory with the array given."
-  (setv coder (Coder source space))
-  (.codes coder (slice 0 coder.table.size)))
+  A value outside the space is an error that names its row. The result may share memory with the array given.
+  Given the variables that are `tested`, a table needs only those, and the codes of the others may mean nothing."
+  (setv coder (Coder source space tested)
+        codes (.codes coder (slice 0 coder.table.size)))
+  (if (.any coder.rounded) (np.where coder.rounded (np.ceil codes) codes) codes))
+
+
+(defn #^ Space listing-cells [#^ Space space #^ Table table]
+  "Return `space` with each open one-of listing the values in its column of `table` as well."
+  (Space (gfor v space
+               :setv spelt (spellings v)
+               (.listing v (gfor cell (if v.other (. table (column v.name) labels values) []) (intended v cell spelt))))))
 
 
 (defn #^ np.ndarray encode-column [#^ Table table #^ Variable v]
@@ -91,21 +103,34 @@
 
 
 (defclass Coder []
-  "Gives the codes of a table a block at a time, so that numbers are checked while they are in the cache."
+  "Gives the codes of a table a block at a time, so that numbers are checked while they are in the cache.
 
-  (defn #^ None __init__ [self #^ Any source #^ Space space]
+  A variable that is not `tested` is passed over, unless it has a column and limits to enforce.
+  `some-missing` tells that a code so far was NaN. Fractions in the `rounded` columns are left as they are."
+
+  (defn #^ None __init__ [self #^ Any source #^ Space space #^ (| Container None) [tested None]]
     (setv self.table (read-table source space.names)
           self.space space
-          raw (lfor v space :setv column (.column self.table v.name) (if (and column.numeric (not v.values)) column.array None))
+          self.read (lfor v space (or (is tested None) (in v tested) (and (not v.unrestricted) (in v.name self.table))))
+          raw (lfor [v read] (zip space self.read) (if read (number-cells self.table v) (np.broadcast-to 0 self.table.size)))
           self.columns (lfor [v cells] (zip space raw) (if (is cells None) (label-codes self.table v) cells))
-          self.matrix (when (and (is (type source) np.ndarray) (= source.ndim 2) (all (gfor cells raw (is-not cells None))))
+          self.matrix (when (and (is (type source) np.ndarray) (= source.ndim 2) (in source.dtype.kind "iuf")
+                                 (all (gfor cells raw (is-not cells None))))
                         source)
-          self.lows (np.array (lfor v space (if v.unbounded (- LARGEST) v.low)) float)
-          self.highs (np.array (lfor v space (if v.unbounded LARGEST v.high)) float)
+          self.lows (np.where self.read (lfor v space (if v.unbounded (- LARGEST) v.low)) (- Inf))
+          self.highs (np.where self.read (lfor v space (if v.unbounded LARGEST (+ v.high (bool v.other)))) Inf)
           self.optional (np.array (lfor v space (is-not v.missing None)) bool)
-          self.whole (np.array (lfor [v cells] (zip space raw)
-                                     (and (= v.kind "int") (is-not cells None) (= cells.dtype.kind "f")))
-                               bool)))
+          floats (np.array (lfor [v cells] (zip space raw) (and (= v.kind "int") (is-not cells None) (= cells.dtype.kind "f"))) bool)
+          self.rounded (& floats (np.array (lfor v space v.open) bool))
+          self.whole (& floats (bnot self.rounded))
+          self.some-missing False))
+
+  (defn #^ dict situation [self #^ int row]
+    "Return the cells that are read in `row`, by name."
+    (dfor [v read] (zip self.space self.read)
+          :if read
+          :setv [values places] (. self table (column v.name) labels)
+          v.name (get values (get places row))))
 
   (defn #^ np.ndarray codes [self #^ slice block]
     "Return the checked codes of the rows `block`."
@@ -121,8 +146,11 @@
 
   (defn #^ np.ndarray within [self #^ np.ndarray codes]
     "Return which of `codes` stand for values of their variables."
+    (setv missing (np.isnan codes))
+    (when (.any missing)
+      (setv self.some-missing True))
     (| (& (>= codes self.lows) (<= codes self.highs) (| (bnot self.whole) (= (np.floor codes) codes)))
-       (& (np.isnan codes) self.optional)))
+       (& missing self.optional)))
 
   (defn #^ bool plainly-within? [self #^ np.ndarray codes]
     "Tell quickly, from the extremes of each column, that all of many `codes` are `within`. False is no verdict."
@@ -138,6 +166,13 @@
       (setv ends (np.array [(np.fmin.reduce folded) (np.fmax.reduce folded)])))
     (bool (and (.all (.within self (np.vstack [(.reshape ends (* 2 FOLD) -1) (cut codes count None)])))
                (or (not (.any self.whole)) (not (.any (get (> codes (np.floor codes)) #(... self.whole)))))))))
+
+
+(defn #^ (| np.ndarray None) number-cells [#^ Table table #^ Variable v]
+  "Return the column of `v` if its cells are their own codes."
+  (setv column (.column table v.name))
+  (when (and column.numeric (not v.values))
+    column.array))
 
 
 (defn #^ float code-at [#^ Table table #^ int row #^ Variable v #^ Any value]
@@ -173,6 +208,6 @@
   (cond
     (in cell v.codes) cell
     (in (meaning cell) spelt) (get spelt (meaning cell))
-    v.values (if (= (meaning cell) "") None cell)
+    v.values (if (or (= (meaning cell) "") (and (no-value? cell) (= (len v.numerals) (len v.values)))) None cell)
     (no-value? cell) None
     True (meaning cell)))

@@ -62,6 +62,14 @@
                                         "unbounded" self.unbounded "missing" self.missing "open" self.open})
     (variable #** (| own changes)))
 
+  (defn #^ "Variable" listing [self #^ Iterable values]
+    "Return this variable with those of `values` that it takes as unlisted ones added to its list."
+    (if self.other (.changed self :domain (dict.fromkeys [#* self.values #* (filter self.other? values)])) self))
+
+  (defn [property] #^ int code-count [self]
+    "How many codes its named values have, with the one for unlisted values."
+    (+ (len self.values) (bool self.other)))
+
   (defn [property] #^ bool unrestricted [self]
     "Whether it takes every value of its sort, and a missing one."
     (and (is-not self.missing None)
@@ -166,6 +174,10 @@
     "Return the listed values that `span` holds."
     (lfor code (if self.ordered (range (+ (int span.low) 1) (+ (int span.high) 1)) (members (.listed self span)))
           (get self.values code)))
+
+  (defn #^ list values-outside [self #^ Span span]
+    "Return the listed values of a one-of that `span` does not hold."
+    (.values-in self (Span 0 0 (- self.whole.bits span.bits))))
 
   (defn #^ float share [self #^ Span span]
     "Return the share of this variable's volume that `span` holds."

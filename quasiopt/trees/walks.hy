@@ -1,10 +1,13 @@
 "Walks over one tree. Each visits a shared subtree once, and none recurses."
 
-(import collections.abc [Callable Generator Iterator]
+(import collections [Counter]
+        collections.abc [Callable Generator Iterator]
         functools [partial]
+        math [fsum]
         typing [Any]
         quasiopt.support.limits [Meter]
         quasiopt.support.recursion [each unwind]
+        quasiopt.trees.actions [action-key]
         quasiopt.trees.nodes [Ensemble Leaf Node Split ensemble leaf rebuilt reduced-split split split-over]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box Span meet narrowed]
@@ -65,6 +68,15 @@
 (defn #^ Node bare [#^ Node root]
   "Return `root` without the notes on its leaves."
   (map-leaves (fn [old] (leaf old.action)) root))
+
+
+(defn #^ Node respelt [#^ Node root]
+  "Return `root` with one spelling for each action, so that leaves that say 1 and 1.0 are one leaf."
+  (setv ends (leaves root)
+        spelt (dfor end (reversed ends) (action-key end.action) end.action))
+  (if (= (len spelt) (len ends))
+      root
+      (map-leaves (fn [old] (leaf (get spelt (action-key old.action)) #** (dict old.notes))) root)))
 
 
 (defn #^ (get frozenset Variable) uses [#^ Any root]
@@ -162,6 +174,25 @@
         [share part] (get edges problem)]
     (+= (get reach part) (* share (get reach problem))))
   (dfor [[node _] share] (.items reach) :if (isinstance node Leaf) node share))
+
+
+(defn #^ (get dict #(Leaf float)) noted-probabilities [#^ Node root]
+  "Return the :probability of each distinct leaf, summed over the pathways that end in it."
+  (setv order (postorder root)
+        counts (Counter [root]))
+  (for [node (reversed order)
+        child node.children]
+    (+= (get counts child) (get counts node)))
+  (dfor node order :if (isinstance node Leaf) node (* (get counts node) (.note node "probability"))))
+
+
+(defn #^ (get dict #(Leaf float)) row-shares [#^ Node root]
+  "Return the share of the rows at each distinct leaf, or nothing unless the leaves account for all the rows."
+  (when (or (isinstance root Ensemble)
+            (any (gfor end (leaves root) name ["probability" "support"] (is (.note end name) None))))
+    (return {}))
+  (setv shares (noted-probabilities root))
+  (if (< (abs (- (fsum (.values shares)) 1)) 1e-6) shares {}))
 
 
 (defn #^ list packed [#^ Node root]

@@ -180,9 +180,14 @@
      ")"))
 
 
+(defn #^ int format-of [#^ (get list Strategy) strategies]
+  "Return the earliest format that can hold `strategies`."
+  (if (any (gfor one strategies v one.space v.open)) 2 1))
+
+
 (defn #^ str file-text [#^ (get list Strategy) strategies]
-  "Return the text of a .qo file. It is marked as format 2 only if format 1 cannot hold `strategies`."
-  (+ (if (any (gfor one strategies v one.space v.open)) "(format 2)\n" "")
+  "Return the text of a .qo file. Format 1 needs no mark."
+  (+ (if (> (setx number (format-of strategies)) 1) f"(format {number})\n" "")
      (.join "\n" (gfor one strategies (+ (strategy-text one) "\n")))))
 
 

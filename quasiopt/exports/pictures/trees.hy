@@ -14,7 +14,7 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box narrowed]
         quasiopt.trees.strategies [Strategy checked-strategy]
-        quasiopt.trees.walks [fold-all leaf-volumes leaves open-branches])
+        quasiopt.trees.walks [fold-all leaf-volumes leaves noted-probabilities open-branches row-shares])
 
 (setv ROW 26
       BOX 20
@@ -55,8 +55,27 @@
                         (+ twig.depth 1))))))
 
 
-(defn #^ Twig unfolded [#^ Strategy strategy #^ int most-rows]
-  "Return the root twig, with the subtrees of most volume unfolded as far as `most-rows` allow."
+(defclass Shares []
+  "The share of each twig of a strategy: of the rows that it was made from, or else of the volume."
+
+  (defn #^ None __init__ [self #^ Strategy strategy]
+    (setv self.space strategy.space
+          self.rows (if (row-shares strategy.root)
+                        (fold-all strategy.root (fn [end] (.note end "probability")) (fn [_ parts] (sum parts)))
+                        {})))
+
+  (defn #^ float of [self #^ Twig twig]
+    (if self.rows (get self.rows twig.node) (.volume self.space twig.box)))
+
+  (defn #^ (get dict #(Leaf float)) within [self #^ Twig twig]
+    "Return the share of `twig` at each of its leaves."
+    (if (and self.rows (.of self twig))
+        (dfor [end share] (.items (noted-probabilities twig.node)) end (/ share (.of self twig)))
+        (leaf-volumes twig.node self.space twig.box))))
+
+
+(defn #^ Twig unfolded [#^ Strategy strategy #^ Shares shares #^ int most-rows]
+  "Return the root twig, with the subtrees of the greatest `shares` unfolded as far as `most-rows` allow."
   (setv root (sprout strategy.root strategy.space strategy.space.whole "" 0)
         spare (- most-rows 1)
         order (count 1)
@@ -72,7 +91,7 @@
       (setv twig.twigs twigs)
       (-= spare (- (len twigs) 1))
       (for [shoot twigs :if shoot.node]
-        (heappush waiting #((- (.volume strategy.space shoot.box)) (next order) shoot)))))
+        (heappush waiting #((- (.of shares shoot)) (next order) shoot)))))
   root)
 
 
@@ -80,7 +99,7 @@
   "The shapes of one tree, laid out from the top row down."
 
   (defn #^ None __init__ [self #^ Strategy strategy]
-    (setv self.space strategy.space
+    (setv self.shares (Shares strategy)
           self.sizes (fold-all strategy.root (fn [_] 1) (fn [_ sizes] (sum sizes)))
           self.size (get self.sizes strategy.root)
           self.palette (action-palette (gfor one (leaves strategy.root) (likeliest one.action)))
@@ -103,7 +122,7 @@
     "Draw the shares of the actions inside the folded `twig`, and return where they end."
     (setv #^ dict shares {}
           self.barred True)
-    (for [[one share] (sorted (.items (leaf-volumes twig.node self.space twig.box))
+    (for [[one share] (sorted (.items (.within self.shares twig))
                               :key (fn [pair] (action-order (likeliest (. pair [0] action)))))]
       (setv colour (.colour self.palette (likeliest one.action))
             (get shares colour) (+ (.get shares colour 0) share)))
@@ -116,10 +135,9 @@
     "Draw a leaf or a folded subtree on the next row, and return that row's height."
     (+= self.bottom ROW)
     (setv y self.bottom
-          notes [(share-label (.volume self.space twig.box))])
+          notes (if twig.node [(share-label (.of self.shares twig))] []))
     (match twig.node
-      None (setv end (.box self x y "…" "white" RULE :stroke-dasharray "3 2")
-                 notes [])
+      None (setv end (.box self x y "…" "white" RULE :stroke-dasharray "3 2"))
       (Leaf) (setv colour (.colour self.palette (likeliest twig.node.action))
                    [action #* more] (leaf-lines twig.node)
                    end (.box self x y action (paler colour) colour :rx 10)
@@ -153,16 +171,17 @@
 
 
 (defn #^ Picture draw-tree [#^ Strategy strategy * #^ int [rows 40]]
-  "Return a picture of the tree of `strategy`, with each leaf's share of the space.
+  "Return a picture of the tree of `strategy`, with each leaf's share of the rows that it was made from, or of the volume.
 
-  At most `rows` rows are drawn. In a larger tree, the subtrees of least volume are folded."
+  At most `rows` rows are drawn. In a larger tree, the subtrees of least share are folded."
   (when (not (and (isinstance rows int) (<= 2 rows 5000)))
     (raise (QoError f":rows must be a whole number from 2 to 5,000, not {rows !r}.")))
   (setv drawing (Drawing (checked-strategy strategy)))
-  (.draw drawing (unfolded strategy rows) MARGIN)
+  (.draw drawing (unfolded strategy drawing.shares rows) MARGIN)
   (setv [key key-width] (if drawing.barred (.key drawing.palette (+ drawing.right MARGIN) (- TOP 7)) #([] 0)))
   (picture strategy.name
-           (+ f"{(counted drawing.size "leaf" "leaves")}. Percentages are shares of the space."
+           (+ f"{(counted drawing.size "leaf" "leaves")}. "
+              f"Percentages are shares of {(if drawing.shares.rows "the rows" "volume")}."
               (if drawing.folded " Dashed boxes are folded." ""))
            (+ drawing.right MARGIN (and key-width (+ key-width MARGIN)))
            (+ (max (+ drawing.bottom (/ BOX 2)) (if key (+ TOP drawing.palette.height) 0)) MARGIN)

@@ -1,15 +1,19 @@
 "Values as SQL literals, and variables as columns."
 
-(import collections.abc [Iterable Sequence]
+(import collections [Counter]
+        collections.abc [Container Iterable Sequence]
         fractions [Fraction]
         json
         math [isinf ulp]
+        string [ascii-letters]
         quasiopt.exports.cascades [Test]
         quasiopt.support.errors [QoError listing]
         quasiopt.support.reports [plain-data]
         quasiopt.trees.actions [UNDEFINED spelling-key]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.variables [Variable])
+
+(setv OTHER-CASE (str.maketrans ascii-letters (.swapcase ascii-letters)))
 
 
 (defn #^ str quoted [#^ str text #^ str mark]
@@ -67,41 +71,68 @@
 
 
 (defclass Columns []
-  "The variables of a space as the columns of a table."
+  "The `tested` variables of a space as the columns of a table."
 
-  (defn #^ None __init__ [self #^ Space space]
-    (setv lowered (lfor name space.names (.lower name))
-          alike (lfor name space.names :if (> (.count lowered (.lower name)) 1) name))
+  (defn #^ None __init__ [self #^ Space space #^ Container tested]
+    (setv self.space space
+          self.tested (lfor v space :if (in v tested) v)
+          counts (Counter (gfor v self.tested (.lower v.name)))
+          alike (lfor v self.tested :if (> (get counts (.lower v.name)) 1) v.name))
     (when alike
       (raise (QoError f"SQL ignores the case of a column's name, so it cannot tell apart {(listing alike)}.")))
-    (setv self.space space
-          self.literals (dfor v space v (literals v.values space))
-          self.terms (dfor v space
+    (setv self.literals (dfor v self.tested v (literals v.values space))
+          self.terms (dfor v self.tested
                            :setv name (quoted v.name "\"")
-                           v (if (= (sql-type v.values) "mixed") f"CAST({name} AS TEXT)" name))))
+                           v (cond
+                               ;; DuckDB orders a boolean only with whole numbers, and compares a FLOAT in single precision.
+                               (= v.kind "real") f"CAST({name} AS DOUBLE)"
+                               (= (sql-type v.values) "mixed") f"CAST({name} AS TEXT)"
+                               True name))))
 
   (defn #^ str condition [self #^ Test test]
     "Return `test` as a condition."
     (setv term (get self.terms test.variable)
+          name (quoted test.variable.name "\"")
           spelt (fn [value] (get self.literals test.variable (spelling-key value)))
           text (match #(test.relation test.operand)
-                 #("missing" _) f"{term} IS NULL"
-                 #("present" _) f"{term} IS NOT NULL"
+                 #("missing" _) f"{name} IS NULL"
+                 #("present" _) f"{name} IS NOT NULL"
                  #("in" [only]) f"{term} = {(spelt only)}"
-                 #("in" values) f"{term} IN ({(.join ", " (map spelt values))})"
+                 #("not in" [only]) f"{term} <> {(spelt only)}"
+                 #((| "in" "not in") :as word values) f"{term} {(.upper word)} ({(.join ", " (map spelt values))})"
                  #(relation point) f"{term} {relation} {(number-literal point)}"))
-    (if test.or-missing f"({text} OR {term} IS NULL)" text))
+    (if test.or-missing f"({text} OR {name} IS NULL)" text))
 
-  (defn #^ str guard [self #^ Variable v]
-    "Return the condition that the column of `v` holds one of its values."
-    (setv term (get self.terms v)
+  (defn #^ (| str None) guard [self #^ Variable v]
+    "Return the condition that the column of `v` holds one of its values, unless it must."
+    (setv name (quoted v.name "\"")
+          number f"CAST({name} AS DOUBLE)"
           [low high] (if v.unbounded #(-1.7e308 1.7e308) #(v.low v.high))
-          ;; The + stops SQLite from comparing a column of text with these numbers as text.
-          text (if v.values
-                   (.condition self (Test v "in" v.values False))
-                   (+ f"+{term} BETWEEN {(number-literal low)} AND {(number-literal high)}"
-                      (if (= v.kind "int") f" AND {term} = ROUND({term})" ""))))
-    (if (is v.missing None) text f"({term} IS NULL OR {text})"))
+          text (cond
+                 v.other f"{name} IS NOT NULL"
+                 v.values (.condition self (Test v "in" v.values False))
+                 ;; SQLite would cast any text to a number.
+                 True (+ f"typeof({name}) NOT IN ('text', 'blob') AND "
+                         f"{number} BETWEEN {(number-literal low)} AND {(number-literal high)}"
+                         (if (and (= v.kind "int") (not v.open)) f" AND {number} = ROUND({number})" ""))))
+    (cond
+      (is v.missing None) text
+      (not v.other) f"({name} IS NULL OR {text})"))
+
+  (defn #^ (| str None) existence [self]
+    "Return a condition that is true, or else an error if a column does not exist.
+
+    SQLite reads a quoted name that no column has as a string. Only then does its case matter, and a bad JSON
+    path raises the error."
+    (setv clauses (lfor v self.tested
+                        :setv name (quoted v.name "\"")
+                        :setv other (quoted (.translate v.name OTHER-CASE) "\"")
+                        :setv absent (if (= name other)
+                                         f"typeof({name}) = 'text' AND CAST({name} AS TEXT) = {(quoted v.name "'")}"
+                                         f"{name} <> {other}")
+                        f"WHEN {absent} THEN {(quoted f"no such column: {v.name}" "'")}"))
+    (when clauses
+      (+ "json_extract('0', CASE" (.join "" (gfor clause clauses f"\n      {clause}")) "\n    END) IS NULL")))
 
   (defn #^ str spare-name [self #^ str name]
     "Return a name like `name` with which no column's name starts."

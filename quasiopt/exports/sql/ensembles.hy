@@ -5,7 +5,7 @@
         quasiopt.exports.scores [Dialect contests score-shape score-steps]
         quasiopt.exports.sql.cases [indented lookup tree-text]
         quasiopt.exports.sql.columns [Columns float-literal literals quoted]
-        quasiopt.trees.actions [UNDEFINED spelling-key]
+        quasiopt.trees.actions [UNDEFINED action-key distinct-actions spelling-key]
         quasiopt.trees.nodes [Ensemble leaf]
         quasiopt.trees.walks [map-leaves])
 
@@ -36,16 +36,16 @@
 (defn #^ str vote-text [#^ Columns columns #^ Ensemble root]
   "Return the query for the commonest action of the members of `root`. A tie goes to the smallest."
   (setv plans (list (map Plan root.children))
-        actions (actions-of plans)
-        places (dfor [i action] (enumerate actions) (spelling-key action) (str i))
+        actions (distinct-actions (actions-of plans))
+        places (dfor [i action] (enumerate actions) (action-key action) (str i))
         spelt (literals actions columns.space)
         vote (.spare-name columns "qo_vote")
-        votes (gfor plan plans (tree-text columns plan (fn [action] (.get places (spelling-key action) "NULL")) 3)))
+        votes (gfor plan plans (tree-text columns plan (fn [action] (.get places (action-key action) "NULL")) 3)))
   (when (not actions)
     (return "NULL"))
   (+ "(WITH qo_votes(" vote ") AS (VALUES"
      (.join "," (gfor text votes (indented [f"({text})"] 3))) ")"
-     (indented [f"SELECT {(lookup vote (gfor [tag place] (.items places) #(place (get spelt tag))) 2)}"
+     (indented [f"SELECT {(lookup vote (enumerate (.values spelt)) 2)}"
                 f"FROM qo_votes WHERE {vote} IS NOT NULL GROUP BY {vote} ORDER BY COUNT(*) DESC, {vote} LIMIT 1)"]
                2)))
 

@@ -7,10 +7,12 @@
         quasiopt.exports.sql.ensembles [ensemble-text]
         quasiopt.trees.actions [spelling-key]
         quasiopt.trees.nodes [Ensemble Node]
-        quasiopt.trees.strategies [Strategy])
+        quasiopt.trees.strategies [Strategy]
+        quasiopt.trees.walks [uses])
 
 (setv PREFACE #[sql[-- The strategy {name}, exported by qo: SELECT <this expression> FROM your_table.
 -- NULL is a missing value. A row outside the strategy's space, or with no action, gives NULL.
+-- The first test makes a column that does not exist an error in SQLite too.
 ]sql])
 
 
@@ -32,7 +34,7 @@
 
 (defn #^ str sql-text [#^ Strategy strategy]
   "Return the CASE expression that gives the action of `strategy` in each row of a table."
-  (setv columns (Columns strategy.space)
-        guards (or (list (map columns.guard strategy.space)) ["1 = 1"]))
+  (setv columns (Columns strategy.space (uses strategy.root))
+        guards (or (list (filter None [(.existence columns) #* (map columns.guard columns.tested)])) ["1 = 1"]))
   (+ (.format PREFACE :name (ascii strategy.name))
      f"CASE\n  WHEN {(all-of guards)}\n  THEN {(action-text columns strategy.root)}\nEND\n"))

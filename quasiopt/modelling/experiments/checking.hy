@@ -5,7 +5,7 @@
         numpy :as np
         quasiopt.modelling.experiments.laboratories [Laboratory]
         quasiopt.modelling.experiments.subjects [Subject]
-        quasiopt.trees.actions [likeliest]
+        quasiopt.trees.actions [action-key likeliest]
         quasiopt.trees.nodes [Node]
         quasiopt.trees.routing [FlatTree])
 
@@ -81,7 +81,8 @@
     (setv subject self.subject
           responses subject.responses
           flat (FlatTree subject.space root)
-          actions (lfor one flat.leaves (likeliest one.action))
+          ;; A random black box is matched with a leaf's likeliest action. One that answers with a mix is matched with the mix.
+          actions (lfor one flat.leaves (if (in (action-key one.action) responses.labels) one.action (likeliest one.action)))
           #^ list misses []
           #^ list errors []
           done 0)

@@ -32,6 +32,7 @@
   #^ (| bool None) monotonic
   #^ (get tuple #(str ...)) dropped
   #^ (get tuple #(str ...)) unbounded
+  #^ (get tuple #(str ...)) unasked
   #^ (| int None) points
   #^ (| int None) exact-points
   #^ (get dict #(str float)) resolution
@@ -39,12 +40,13 @@
 
   (defn #^ str proof [self]
     "Return the sentence on what is certain."
-    (setv every (if self.resolution "every situation at the steps below" "every situation"))
+    (setv every (+ "every situation" (if (or self.unbounded self.unasked) " in the usual ranges" "")
+                   (if self.resolution " at the steps below" "")))
     (cond
       self.random "Proved: nothing, as the black box is random. Each leaf has the frequencies of its queries."
       (= self.proved 1) f"Proved: the model fits {every}, if the black box is deterministic."
       self.monotonic f"Proved: the model fits {every} if the response is monotonic, as it was in each spot check."
-      True (+ f"Proved: only the situations asked, {(* 100 self.proved) :.2g}% of the space."
+      True (+ f"Proved: only the situations asked, {(* 100 self.proved) :.2g}% of them all."
               (if self.points
                   f" {self.exact-points :,} of {self.points :,} demarcation points lie between adjacent levels."
                   ""))))
@@ -70,6 +72,8 @@
           (.join ", " (gfor [name step] (.items self.resolution) f"{name} {step :g}")) "."))
      (when self.unbounded
        f"Beyond the usual range of {(listing self.unbounded)} the outer branches run on, unproved.")
+     (when self.unasked
+       f"Unlisted or missing values of {(listing self.unasked)} were not asked. They take the widest branch, unproved.")
      (when self.dropped
        f"No effect was seen from {(listing self.dropped)}.")
      (when (and self.misses (not self.random))

@@ -83,7 +83,7 @@
   `low` and `high` bound each variable's codes in the situations that occur."
 
   (defn #^ None __init__ [self #^ Space space #^ Any resolution #^ int steps
-                          #^ (| Callable None) [legal None] #^ Any [situations None]]
+                          #^ (| Callable None) [legal None] #^ (| np.ndarray None) [rows None]]
     (when (not (len space))
       (raise (QoError "The space has no variables, so there is nothing to probe.")))
     (setv given (resolutions space resolution)
@@ -94,9 +94,8 @@
           self.low (np.array (lfor v space v.low) float)
           self.high (np.array (lfor v space v.high) float)
           #^ (| np.ndarray None) self.rows None)
-    (when (is-not situations None)
-      (import quasiopt.tables.coding [encode])
-      (setv self.rows (.lawful self (encode situations space)))
+    (when (is-not rows None)
+      (setv self.rows (.lawful self rows))
       (when (not (len self.rows))
         (raise (QoError f"The table of situations has no {(if legal "legal " "")}rows.")))
       (setv seen (.any (np.isfinite self.rows) 0)

@@ -70,6 +70,7 @@
   (defn [property] #^ bool numeric [self]
     "Whether all the actions are numbers, or vectors of one length."
     (and (bool self.actions)
+         (not-in #() self.actions)
          (all (gfor action self.actions item (if (isinstance action tuple) action [action]) (number? item)))
          (in (sfor action self.actions (if (isinstance action tuple) (len action) -1))
              [#{-1} #{(- (len self.whole) 1)}])))

@@ -1,11 +1,10 @@
-"A grown tree as nodes: where each cut falls between the rows on its two sides, and what supports each leaf."
+"A grown tree as nodes: where each cut falls between the rows on its two sides."
 
 (import collections.abc [Callable]
         numpy :as np
         quasiopt.support.limits [Meter]
         quasiopt.trees.flattening [flat-split]
-        quasiopt.trees.nodes [Node rebuilt]
-        quasiopt.trees.sampling [in-span]
+        quasiopt.trees.nodes [Node]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT Box Span interval narrowed]
         quasiopt.trees.variables [Variable]
@@ -58,21 +57,4 @@
         (setv (get built turn) (at-leaf (.rows-at tree place) box))))
   (for [[turn column branches] (reversed cuts)]
     (setv (get built turn) (flat-split (get space column) (lfor [span child] branches #(span (.pop built child))))))
-  (get built 0))
-
-
-(defn #^ Node supported [#^ Node root #^ Space space #^ np.ndarray codes #^ np.ndarray weights]
-  "Return `root` with each pathway's leaf noting its rows of `codes`: their number and their share of `weights`."
-  (setv total (.sum weights)
-        #^ list visits [#(root (np.arange (len codes)))]
-        #^ list built [])
-  (for [[turn [node rows]] (enumerate visits)]
-    (setv (get visits turn) #(node (len visits)))
-    (.append built (when (not node.children)
-                     (.noting node :probability (min 1.0 (float (/ (.sum (get weights rows)) total))) :support (len rows))))
-    (when node.children
-      (setv column (get codes.T (get space.positions node.variable) rows))
-      (.extend visits (gfor [span child] (.branches node) #(child (np.compress (in-span span column) rows))))))
-  (for [[turn [node first]] (reversed (list (enumerate visits))) :if node.children]
-    (setv (get built turn) (rebuilt node (cut built first (+ first (len node.children))))))
   (get built 0))

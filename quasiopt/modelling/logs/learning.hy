@@ -7,9 +7,10 @@
         quasiopt.tables.columns [Labels combinations factorised first-rows]
         quasiopt.trees.actions [mix shares]
         quasiopt.trees.nodes [Leaf Node leaf]
+        quasiopt.trees.rows [closed supported]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box]
-        quasiopt.modelling.logs.building [as-tree supported]
+        quasiopt.modelling.logs.building [as-tree]
         quasiopt.modelling.logs.growing [Grower]
         quasiopt.modelling.logs.pruning [at-most fit]
         quasiopt.modelling.logs.sweeps [Target]
@@ -49,7 +50,8 @@
   "Return the tree that the rows `codes` with these `actions` and positive `weights` bear out.
 
   A leaf takes its commonest action; with `random` the mix of them all; with `average` their mean.
-  With `unseen`, the parts that no row reached are leaves of their own."
+  With `unseen`, the parts that no row reached are leaves of their own. Unlisted and missing values
+  that no row holds go the way of most rows."
   (setv given (if (is weights None) (np.ones (len codes)) weights)
         counts (counts? codes actions given)
         ;; Other weights tell only which rows matter more, so they sum to the effective number of rows.
@@ -61,8 +63,9 @@
         spread (- values (.mean values :axis 0))
         target (Target (.astype actions.places np.int32) scaled
                        (/ spread (np.maximum (.std spread :axis 0) 1e-300)) NO-OFFSETS)
-        [grown error checked] (fit (Grower space codes) target counts seed)
-        coverage (and unseen (not max-leaves) (Coverage space codes))
+        known (closed space codes)
+        [grown error checked] (fit (Grower known codes) target counts seed)
+        coverage (and unseen (not max-leaves) (Coverage known codes))
         #^ (get list float) missed [])
   (when (and max-leaves (> (len (.parts grown)) max-leaves))
     (setv [grown error checked] #((at-most grown max-leaves) None 0)))
@@ -76,7 +79,7 @@
     (.append missed (* (.sum own) (- 1 (get (shares (.note seen "frequencies" seen.action)) 0 1))))
     (if coverage (.marked coverage seen rows box) seen))
   (with [(uncollected)]
-    (setv root (supported (as-tree grown space codes at-leaf) space codes given)))
+    (setv root (supported (as-tree grown known codes at-leaf) space codes given)))
   (Learnt root (bool grown.prices) (if (and average grown.prices) None (float (- 1 (/ (sum missed) (.sum given)))))
           (if coverage coverage.unseen 0.0) (if (and average error) (sqrt (/ error (get values.shape 1))) error) checked))
 
@@ -106,7 +109,8 @@
         labels (.astype (% pairs kinds) np.int32)
         offsets (np.searchsorted pairs (* kinds (np.arange (+ count 1))))
         target (Target labels (np.ones count) (np.empty #(count 0)) offsets)
-        grower (Grower space situations)
+        known (closed space codes)
+        grower (Grower known situations)
         popularity (np.bincount labels))
   (defn #^ Node at-leaf [#^ np.ndarray rows #^ Box _box]
     (setv choices (cut labels (get offsets (get rows 0)) (get offsets (+ (get rows 0) 1)))
@@ -116,5 +120,5 @@
                        label))
     (leaf (get actions.values (next shared))))
   (with [(uncollected)]
-    (setv root (as-tree (.improved grower (.grown grower target) target) space situations at-leaf))
+    (setv root (as-tree (.improved grower (.grown grower target) target) known situations at-leaf))
     (Learnt (supported root space situations heavy))))

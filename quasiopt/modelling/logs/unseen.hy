@@ -81,7 +81,7 @@ holes within each leaf, and to cut them all would bury the tree, so a leaf loses
 (defn #^ np.ndarray bit-counts [#^ Variable v #^ np.ndarray column]
   "Return how many of `column` have each bit of a span of `v`: missing, and then each value of a one-of."
   (cond
-    (not v.ordered) (np.bincount (.astype (np.fmax (+ column 1) 0) int) :minlength (+ (len v.values) 1))
+    (not v.ordered) (np.bincount (.astype (np.fmax (+ column 1) 0) int) :minlength (+ v.code-count 1))
     (is v.missing None) (np.empty 0)
     True (np.array [(np.count-nonzero (np.isnan column))])))
 

@@ -29,7 +29,7 @@
     (setv learner (.practice learner table 800 :seed seed))
     (.append snapshots (model learner)))
   (setv limit (asymptote snapshots))
-  (print f"   They settle on {(- 1 limit.report.region.share) :.0%} of the space. Elsewhere the last snapshot stands.")
+  (print f"   They settle on {(- 1 limit.report.region.share) :.0%} of the space's volume. Elsewhere the last snapshot stands.")
   (Strategy "learner" table.space (trim (backed limit.root [(. snapshots [-1] root)]) table.space)))
 
 
