@@ -3,14 +3,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Without cached bytecode, each start compiles all of the Hy source again.
 unexport PYTHONDONTWRITEBYTECODE
+LOWEST-TESTS := tests/project/test_laws.hy tests/project/test_transcripts.hy tests/released tests/tables
 
-.PHONY: demo test lint coverage
+.PHONY: demo test test-lowest lint coverage
 
 demo: .venv/has-core
 	$(BIN)/qo demo
 
 test: .venv/has-dev
 	$(BIN)/pytest -n 2
+
+# The tests that lean most on other libraries, with each at the lowest version that pyproject.toml declares.
+test-lowest: build/lowest/has-dev
+	build/lowest/bin/pytest -n 2 $(LOWEST-TESTS)
 
 # `make lint FILES="quasiopt/trees tests/brute.hy"` checks only those.
 lint: .venv/has-dev
@@ -30,3 +35,10 @@ $(BIN)/python:
 .venv/has-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@ .venv/has-core
+
+build/lowest/has-dev: pyproject.toml
+	$(PYTHON) -m venv --clear build/lowest
+	sed -n '/^\[project\]/,/^\[project.scripts\]/p' pyproject.toml | grep -oE '"[a-z][a-z-]*[>~]=[0-9.]+' \
+		| sed -E 's/"//; s/[>~]=/==/' >build/lowest/constraints.txt
+	build/lowest/bin/python -m pip install --quiet --constraint build/lowest/constraints.txt --editable ".[dev]"
+	touch $@

@@ -22,6 +22,19 @@
                name (if (< (.random rng) 0.25) (optional spec 0.2) spec))))
 
 
+(defn random-limits [rng given]
+  "Return a space with the names and kinds of `given`, in which each variable may be open, missing or narrower."
+  (space (dfor v given
+               :setv maybe (fn [] (< (.random rng) 0.5))
+               v.name (.changed v :missing (.choice rng [None None 0.0 0.2])
+                                :open (and (in v.kind ["one-of" "int"]) (maybe))
+                                :unbounded (and (not v.values) (maybe))
+                                :domain (cond
+                                          (or (= v.kind "rank") (maybe)) (.domain v)
+                                          v.values (.sample rng v.values (.randint rng 1 (len v.values)))
+                                          True [v.low (+ v.low 1)])))))
+
+
 (defn random-spans [rng variable open]
   "Return a random partition of the span `open`."
   (if variable.ordered
@@ -32,7 +45,7 @@
                 ends [open.low #* (sorted (.sample rng points (min (len points) (.randint rng 1 2)))) open.high]
                 spans (lfor [low high] (zip ends (cut ends 1 None)) :if (< low high) (Span low high 0))))
       (do (setv groups [0 0 0])
-          (for [code (range (len variable.values))]
+          (for [code (range variable.code-count)]
             (|= (get groups (.randrange rng 3)) (& open.bits (<< 2 code))))
           (setv spans (lfor bits groups :if bits (Span 0 0 bits)))))
   (when (& open.bits 1)
@@ -68,6 +81,7 @@
         scale (/ (- 1 (or variable.missing 0)) (sum (gfor [_ weight] inner weight))))
   (+ (lfor [value weight] inner #(value (* weight scale)))
      (if variable.unbounded [#((- variable.low 9) 0) #((+ variable.high 9) 0)] [])
+     (if variable.other [#("unlisted" 0)] [])
      (if (is variable.missing None) [] [#(None variable.missing)])))
 
 
@@ -93,7 +107,8 @@
                            :setv first (get label 0)
                            :if (cond
                                  (is value None) (in :missing label)
-                                 (= first :missing) False
+                                 (and order (not-in value order)) (in :other label)
+                                 (in first [:missing :other]) False
                                  (isinstance first tuple) (in value first)
                                  True (<= (position value) (position first)))
                            child))))

@@ -9,7 +9,7 @@
         quasiopt.credit.parts [Part interval-text parts-grid]
         quasiopt.credit.sampled [sampled-credit]
         quasiopt.credit.searching [Bounds]
-        quasiopt.credit.surveys [Audit Survey audit-leaves consult]
+        quasiopt.credit.surveys [Audit Survey audit-leaves consult weighted]
         quasiopt.credit.wishes [wished]
         quasiopt.formulas.regions [Region region-where]
         quasiopt.merging.critics [Critic Population answer-by-goal goal-weights seeded]
@@ -141,7 +141,8 @@
                   (audit-leaves both population None)
                   (judged-pairs both population (Critic critic budget weights) rng))
         credit (if (isinstance found Audit)
-                   (exact-credit found (get found.ledger.quality.T 0) both.name (wished :boundaries #(0 0)))
+                   (exact-credit (weighted found found.ledger.model) (get found.ledger.quality.T 0) both.name
+                                 (wished :boundaries #(0 0)))
                    (sampled-credit found (get found.qualities.T 0) both.name (wished)
                                    :held (held-out (len found.codes) rng) :bounds (Bounds 0.0 0.0 False))))
   (Contrast #(first.name second.name) credit.quality credit.interval credit.good credit.bad credit.neutral

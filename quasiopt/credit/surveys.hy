@@ -5,7 +5,7 @@
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.credit.episodes [Episodes]
-        quasiopt.credit.ledgers [Ledger ledger-of pathway-places spread]
+        quasiopt.credit.ledgers [MODELS Ledger ledger-of pathway-places spread]
         quasiopt.merging.critics [Cases Critic Population actions-at answer-by-goal]
         quasiopt.support.errors [QoError]
         quasiopt.support.progress [task]
@@ -106,9 +106,9 @@
         audit (and ledger (as-audit survey ledger)))
   ;; A short draw holds each situation equally often, and more rows would only upset that.
   (when (not (and ledger kept (= (len cases) (- budget kept))))
-    (return (or audit survey)))
+    (return (or audit (if population.real survey (weighted survey (if ledger ledger.model "volume"))))))
   (when (not audit)
-    (return (joined survey (judged player critic (drawn kept) rng :required False))))
+    (return (weighted (joined survey (judged player critic (drawn kept) rng :required False)) ledger.model)))
   (setv missed (lfor [box one quality] (zip ledger.boxes ledger.leaves audit.ledger.quality)
                      :if (and (np.isnan (get quality 0)) (is-not (likeliest one.action) UNDEFINED))
                      box)
@@ -116,6 +116,11 @@
                           #(-1 (len population.space))))
   (or (and missed (as-audit (joined survey (judged player critic (Cases population.space codes) rng)) ledger))
       audit))
+
+
+(defn #^ Any weighted [#^ (| Survey Audit) found #^ str model]
+  "Return `found` with a note that its shares follow the probability `model`."
+  (._replace found :notes #(f"Situations are weighted {(get MODELS model)}." #* found.notes)))
 
 
 (defn #^ Survey joined [#^ Survey first #^ Survey second]

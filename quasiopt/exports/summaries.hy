@@ -10,7 +10,7 @@
         quasiopt.trees.actions [action-key action-order likeliest]
         quasiopt.trees.nodes [Ensemble]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.walks [leaves pathway-count pathways respelt row-shares])
+        quasiopt.trees.walks [bare leaves pathway-count pathways row-shares])
 
 ;; Past this many actions, one pass over the pathways serves them all.
 (setv MOST-SEPARATE-PASSES 12
@@ -36,7 +36,7 @@
 (defn #^ (get list (get tuple #(Any Region))) action-regions [#^ Strategy strategy]
   "Return each action of `strategy`, smallest first, with the region where `decide` gives it."
   (setv space strategy.space
-        tree (acting (respelt (acting strategy.tree)))
+        tree (acting (bare (acting strategy.tree)))
         ends (sorted (leaves tree) :key (fn [end] (action-order end.action)))
         #^ dict boxes (dfor end ends end [])
         #^ dict shares {})

@@ -33,16 +33,20 @@
 (defn #^ Any boolean [#^ Space space #^ Any sexp]
   "Return the sympy Boolean of `sexp`, in sympy's own classes unless values are named or missing."
   (setv connectives (if (any (gfor v space (or v.values (is-not v.missing None)))) TAKING-VALUES PLAIN))
-  (defn #^ Any build [#^ Any part]
+  (defn #^ Any build [#^ Any part #^ bool [whole False]]
     (match part
       (bool) (if part true false)
       [(| "and" "or" "not") :as word #* parts] ((get connectives word) #* (map build parts))
       ["missing" name] (Missing (Symbol name))
       ["in" name #* values] (one-of name values [#* (. space [name] values) #* (if (. space [name] other) [OTHER] [])])
+      ;; An open int takes a fraction as the next whole number up, and sympy must do the same.
+      [">=" name value] :if (. space [name] open) (build #(">" name (- value 1)) whole)
+      ["<" name value] :if (. space [name] open) (build #("<=" name (- value 1)) whole)
+      ["=" name value] :if (. space [name] open) (build #("and" #(">=" name value) #("<=" name value)))
       [op name value] (if (is (. space [name] missing) None)
-                          ((get (if (is part sexp) connectives PLAIN) op) (Symbol name) (number value) :evaluate False)
+                          ((get (if whole connectives PLAIN) op) (Symbol name) (number value) :evaluate False)
                           (Compared (Symbol name) (Str (if (= op "=") "==" op)) (number value)))))
-  (build sexp))
+  (build sexp True))
 
 
 (defn #^ Any shortest-boolean [#^ Region region]

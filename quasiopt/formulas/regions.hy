@@ -11,7 +11,7 @@
         quasiopt.formulas.notation [lines-text term-text]
         quasiopt.support.errors [LimitError QoError]
         quasiopt.support.limits [Meter]
-        quasiopt.support.reports [Report]
+        quasiopt.support.reports [Report percent]
         quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Leaf Node]
         quasiopt.trees.spaces [Space]
@@ -122,9 +122,9 @@
       (return (or self.lines ["never"])))
     (setv shown (region-of-boxes self.space (.largest self most)))
     [#* shown.lines
-     (if self.volume
-         f"smaller parts that hold the other {(- 1 (/ shown.volume self.volume)) :.1%} of the region's volume"
-         "other parts")])
+     (if (> self.volume (* shown.volume (+ 1 1e-9)))
+         f"smaller parts that hold the other {(percent (- 1 (/ shown.volume self.volume)))} of the region's volume"
+         "other parts, which have no volume")])
 
   (defn #^ Any contains [self #^ Any codes]
     "Return which of the coded rows `codes` are inside."

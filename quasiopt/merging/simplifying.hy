@@ -83,6 +83,7 @@
          _ (uncollected)]
     (setv [order whole] (if max-leaves #(space strategy.root) (one-tree strategy))
           [source dropped] (stripped (respelt whole) (note-names notes))
+          dropped (tuple (gfor name dropped :if (or (is real None) (not-in name ["probability" "support"])) name))
           before (pathway-count source)
           tree (if max-leaves (small-tree source strategy (int max-leaves)) source)
           exact (when tree

@@ -151,7 +151,8 @@
         [ends places] (route choices bench.pool.cases.codes)
         reach (np.bincount places bench.pool.mass (len ends)))
   (dfor [name quality] (zip bench.contest.names qualities)
-        name (Part name quality (float (@ reach (lfor end ends (= (donor end) name)))) choices kept)))
+        name (Part name quality (float (@ reach (lfor end ends (= (donor end) name))))
+                   (if (is bench.pool.cases.table None) "volume" "rows") choices kept)))
 
 
 (defn #^ Strategy combined [#^ Any bench #^ RuleSet rules #^ float effort #^ str name #^ Entrants field]

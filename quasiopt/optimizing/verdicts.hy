@@ -1,7 +1,6 @@
 "The account of a combined strategy: what it gains, and what each input gave to it."
 
-(import collections.abc [Iterable]
-        dataclasses [dataclass]
+(import dataclasses [dataclass]
         functools [cached-property]
         typing [Any]
         quasiopt.formulas.regions [Region region-of-boxes region-where]
@@ -18,10 +17,13 @@
 
 
 (defclass [(dataclass :frozen True :repr False)] Part [Report]
-  "One input: its `quality` alone, and the `share` of situations in which the result follows it."
+  "One input: its `quality` alone, and the `share` of situations in which the result follows it.
+
+  `basis` tells whether that is a share of rows or of volume."
   #^ str name
   #^ float quality
   #^ float share
+  #^ str basis
   #^ Strategy _choices
   #^ Pool _pool
 
@@ -45,9 +47,9 @@
     [(parts-grid [self])]))
 
 
-(defn #^ Grid parts-grid [#^ (get Iterable Part) parts]
+(defn #^ Grid parts-grid [#^ (get list Part) parts]
   "Return the table of `parts`."
-  (Grid "" ["input" "quality" "share" "followed where"]
+  (Grid "" ["input" "quality" f"share of {(. parts [0] basis)}" "followed where"]
         (lfor part parts [part.name part.quality f"{part.share :.1%}" (.summary part)])))
 
 
@@ -77,7 +79,7 @@
         (if self.calls f" The critic was called {self.calls :,} times." ""))
      (+ (if self.super-tree-leaves f"Leaves: {self.super-tree-leaves :,} in the Super Tree, " "Leaves: ")
         f"{self.leaves :,} in the result. Rules: {self.rules}.")
-     (parts-grid (.values self.parts))
+     (parts-grid (list (.values self.parts)))
      #* self.notes])
 
   (defn #^ (get list (get tuple #(str Rewriting))) rewritings [self #^ Any #* where]

@@ -16,6 +16,7 @@
         quasiopt.support.files [read-text]
         quasiopt.tables.cells [meaning]
         quasiopt.tables.coding [infer-space intended spellings]
+        quasiopt.tables.columns [Table]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy])
 

@@ -55,8 +55,8 @@
   (setv met (tested-rows strategy.root strategy.space (.codes coder (slice 0 coder.table.size)) marked)
         rows (np.flatnonzero (np.any (list (.values met)) 0))
         causes (lfor [v flags] (.items met) :if (.any flags) (cause coder v (np.flatnonzero flags)))
-        warning (UnseenValues (+ f"{(len rows) :,} of {coder.table.size :,} rows took the :other branch of {strategy.name}, "
-                                 f"with a value that it does not list: {(.join "; " causes)}."))
+        warning (UnseenValues (+ f"{(len rows) :,} of {coder.table.size :,} rows had an unlisted or missing value, "
+                                 f"and took an :other or :missing branch of {strategy.name}: {(.join "; " causes)}."))
         warning.rows rows)
   (when causes warning))
 

@@ -66,8 +66,8 @@
 
 
 (defn #^ Node bare [#^ Node root]
-  "Return `root` without the notes on its leaves."
-  (map-leaves (fn [old] (leaf old.action)) root))
+  "Return `root` without the notes on its leaves, and `respelt`."
+  (respelt (map-leaves (fn [old] (leaf old.action)) root)))
 
 
 (defn #^ Node respelt [#^ Node root]

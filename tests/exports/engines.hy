@@ -73,9 +73,9 @@
   (setv db (if (= engine "sqlite") (sqlite3.connect ":memory:") (duck))
         types (lfor v strategy.space
                     (match #(v.kind (set (map type v.values)))
-                      #("int" _) "BIGINT"
+                      #("int" _) (if v.open "DOUBLE" "BIGINT")
                       #("real" _) "DOUBLE"
-                      #(_ kinds) (if (= kinds #{bool}) "BOOLEAN" (if (in str kinds) "TEXT" "DOUBLE"))))
+                      #(_ kinds) (if (= kinds #{bool}) "BOOLEAN" (if (or v.open (in str kinds)) "TEXT" "DOUBLE"))))
         columns (gfor [name kind] (zip strategy.space.names types) (+ "\"" (.replace name "\"" "\"\"") "\" " kind))
         rows (lfor [i situation] (enumerate situations)
                    [i #* (gfor [name kind] (zip strategy.space.names types)
@@ -93,10 +93,13 @@
 
 (defn json-answers [strategy situations]
   "Return the actions of a tree's JSON export, read as docs/exports.md says."
-  (setv nodes (get (json.loads (export-strategy strategy :format "json")) "nodes"))
-  (defn takes? [branch value]
+  (setv data (json.loads (export-strategy strategy :format "json"))
+        nodes (get data "nodes")
+        listed (dfor v (get data "space") :if (in "values" v) (get v "name") (get v "values")))
+  (defn takes? [branch name value]
     (cond
       (is value None) (.get branch "missing")
+      (not-in value (.get listed name [value])) (.get branch "other")
       (in "values" branch) (in value (get branch "values"))
       True (and (in "up_to" branch) (or (is (get branch "up_to") None) (<= value (get branch "up_to"))))))
   (lfor situation situations
@@ -104,7 +107,7 @@
         :do (while (in "split" node)
               (setv value (get situation (get node "split"))
                     node (get nodes (next (gfor branch (get node "branches")
-                                                :if (takes? branch value)
+                                                :if (takes? branch (get node "split") value)
                                                 (get branch "node"))))))
         (.get node "action" UNDEFINED)))
 

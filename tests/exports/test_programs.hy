@@ -8,7 +8,7 @@
         sys
         numpy :as np
         pytest
-        qo [QoError Strategy UNDEFINED any-of export-strategy mix optional rank space]
+        qo [QoError Strategy UNDEFINED any-of export-strategy mix optional read-strategy space]
         quasiopt.trees.actions [spelling-key]
         quasiopt.trees.combiners [combiner]
         quasiopt.trees.nodes [binary-split ensemble leaf split]
@@ -67,13 +67,45 @@
 
 
 (defn [programs] test-a-value-outside-the-space-gets-no-answer [engine]
-  (setv strategy (Strategy "s" (space {"n" (range 3) "x" #(0.0 1.0) "mood" ["calm"] "seat" (rank 1 2)}) (leaf "go"))
+  (setv strategy (read-strategy "(strategy s (space (n int 0 2) (x real 0 1) (mood one-of calm) (seat rank 1 2))
+                                   (split n (2 (split x (1 (split mood ((calm) (split seat (2 (act go))))))))))")
         good {"n" 1 "x" 0.5 "mood" "calm" "seat" 2}
         changes [{"n" 3} {"n" -1} {"n" None} {"x" -5e-324} {"x" Inf} {"x" NaN} {"mood" "Calm"} {"mood" None}
                  {"seat" 3}
                  #* (if (= engine "duckdb") [] [{"n" 1.5} {"x" "much"}])])
   (assert (= (run engine strategy [good #* (gfor change changes (| good change))])
              ["go" #* (gfor _ changes UNDEFINED)])))
+
+
+(defn connection [engine]
+  (if (= engine "sqlite") (sqlite3.connect ":memory:") (hy.I.duckdb.connect)))
+
+
+(defn [(pytest.mark.parametrize "engine" ["sqlite" "duckdb"])
+       (pytest.mark.parametrize "declared" ["real 0 1" "real 0 1 :unbounded :missing 0" "int 0 1" "int 0 1 :open"])]
+  test-sql-takes-a-boolean-column-as-0-and-1 [engine declared]
+  (setv db (connection engine)
+        strategy (read-strategy f"(strategy s (space (paid {declared}))
+                                    (split paid (0 (act no)) ({(if (in ":m" declared) "Inf :missing" 1)} (act yes))))"))
+  (.execute db "CREATE TABLE t (paid BOOLEAN)")
+  (.execute db "INSERT INTO t VALUES (FALSE), (TRUE)")
+  (assert (= (.fetchall (.execute db f"SELECT {(export-strategy strategy :format "sql")} FROM t")) [#("no") #("yes")])))
+
+
+(defn [(pytest.mark.parametrize "engine" ["sqlite" "duckdb"])
+       (pytest.mark.parametrize "name" ["age" "Age in years" "2019" "年齢"])
+       (pytest.mark.parametrize "declared" ["int 0 9" "one-of 1 :open :missing 0"])]
+  test-a-misnamed-column-is-an-error-in-sql [engine name declared]
+  (setv db (connection engine)
+        branches (if (in "int" declared) "(1 (act a)) (9 (act b))" "((1) (act a)) (:other :missing (act b))")
+        strategy (read-strategy f"(strategy s (space (\"{name}\" {declared}) (idle int 0 1)) (split \"{name}\" {branches}))")
+        query f"SELECT {(export-strategy strategy :format "sql")} FROM t")
+  (.execute db "CREATE TABLE t (wrong INT)")
+  (.execute db "INSERT INTO t VALUES (1), (5)")
+  (with [(pytest.raises #(sqlite3.Error hy.I.duckdb.Error) :match name)]
+    (.fetchall (.execute db query)))
+  (.execute db f"ALTER TABLE t RENAME COLUMN wrong TO \"{(.upper name)}\"")
+  (assert (= (.fetchall (.execute db query)) [#("a") #("b")])))
 
 
 (defn test-sqlite-does-not-compare-a-text-column-as-text []
@@ -105,7 +137,9 @@
 (defn test-sql-refuses-what-it-cannot-tell-apart []
   (for [[strategy cause] [#((get (by-x ["7" 7]) 0) "alike")
                           #((get (by-x ["a\x00b"]) 0) "cannot hold")
-                          #((Strategy "s" (space {"x" (range 2) "X" (range 2)}) (leaf 1)) "ignores the case")]]
+                          #((read-strategy "(strategy s (space (x int 0 1) (X int 0 1))
+                                              (split x (0 (act a)) (1 (split X (0 (act a)) (1 (act b))))))")
+                            "ignores the case")]]
     (with [(pytest.raises QoError :match cause)]
       (export-strategy strategy :format "sql"))))
 

@@ -1,7 +1,7 @@
 (import json
         random [Random]
         pytest [approx mark raises]
-        qo [QoError decide read-strategy]
+        qo [QoError decide observe read-strategy vote]
         quasiopt.formulas.printing [region]
         quasiopt.merging.checking [check]
         quasiopt.merging.comparing [compare]
@@ -77,3 +77,42 @@
     (check s :never "Raise"))
   (with [(raises QoError :match "one property")]
     (check s)))
+
+
+(setv SPEC (read-strategy "(strategy spec (space (amount int 0 100)) (split amount (49 (act accept)) (100 (act raise))))"))
+
+
+(defn test-agreement-within-a-declared-range-is-not-equivalence []
+  (setv amounts (* (list (range 200)) 3)
+        model (observe {"amount" amounts "action" (lfor a amounts (if (<= 50 a 100) "raise" "accept"))})
+        found (compare SPEC model))
+  (assert (and found.compatible (not found.equivalent)))
+  (assert (and (in {"amount" 150} found.where) (in {"amount" None} found.where) (not-in {"amount" 100} found.where)))
+  (assert (in "Only observed acts" (repr found)))
+  (assert (= ((vote [SPEC model model]) {"amount" 150}) "accept")))
+
+
+(defn test-taking-fractions-is-a-difference []
+  (setv found (compare SPEC (read-strategy (.replace (.as-data SPEC) "100)" "100 :open)"))))
+  (assert (and found.compatible (not found.equivalent) (in "fractions of 'amount'" (repr found)))))
+
+
+(defn [(mark.parametrize "taken, wanted"
+         [#("raise" "rase") #("raise" "Raise ") #("raise" "riase") #("all-in" "all_in") #("1" "1") #("True" "true")
+          #("0.30000001192092896" 0.3) #("(vector up 1)" #("Up" 1.0)) #("(vector a b)" (frozenset "ab"))])]
+  test-a-near-miss-is-an-error [taken wanted]
+  (with [(raises QoError :match "Did you mean")]
+    (check (read-strategy f"(strategy s (space) (act {taken}))") :never wanted)))
+
+
+(defn [(mark.parametrize "taken, wanted" [#("raise" "fold") #("tier-1" "tier-2") #("a" "b") #("1" True) #("-10" "10")])]
+  test-an-action-that-no-leaf-has-is-said-to-be-absent [taken wanted]
+  (setv verdict (check (read-strategy f"(strategy s (space) (act {taken}))") :never wanted))
+  (assert (and verdict verdict.absent (in "absent" (repr verdict)))))
+
+
+(defn test-a-condition-may-name-an-unlisted-value []
+  (setv s (read-strategy "(strategy s (space (c one-of US :open)) (split c ((US) (act allow)) (:other (act deny))))"))
+  (assert (check s :always "deny" :when "c = FR"))
+  (assert (= (. (check s :never "deny" :when "c in {US, FR}") counterexample) {"c" "FR"}))
+  (assert (= (s (. (check s :never "deny" :when "c != other") counterexample)) "deny")))

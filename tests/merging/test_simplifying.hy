@@ -10,7 +10,7 @@
         quasiopt.merging.simplifying [simplify]
         quasiopt.support.errors [QoError]
         quasiopt.support.limits [Meter]
-        quasiopt.trees.actions [UNDEFINED any-of mix shares]
+        quasiopt.trees.actions [UNDEFINED action-key any-of mix shares]
         quasiopt.trees.deciding [leaf-at]
         quasiopt.trees.joins [canonical]
         quasiopt.trees.nodes [binary-split leaf split]
@@ -78,7 +78,8 @@
   (for [seed (range 60)]
     (setv s (random-strategy (Random seed) :depth 4 :actions [1 1.0 True UNDEFINED (mix {"a" 1 "b" 1})])
           small (simplify s))
-    (assert (is (canonical small.root s.space) (canonical s.root s.space)))
+    (for [situation (all-situations s.space)]
+      (assert (= #* (gfor one [s small] (action-key (slow-decide one situation))))))
     (assert (<= (leaf-count small) (leaf-count s)))
     (assert (= (leaf-count small) small.report.leaves (len (list (pathways small.root s.space)))))
     (assert (is (. (read-strategy (.as-data small)) root) small.root))))

@@ -235,3 +235,13 @@
 (defn test-one-threshold-takes-few-queries []
   (setv model (probe (fn [s] (> (get s "x") 40)) {"x" (range 1000)} :budget 60))
   (assert (= (lfor x [40 41] (model {"x" x})) [False True])))
+
+
+(defn test-a-black-box-that-answers-with-a-mix-is-matched-with-the-mix []
+  (setv model (probe (fn [s] (if (> (get s "x") 0.4) (hy.I.qo.mix {"a" 3 "b" 7}) "c")) {"x" #(0.0 1.0)} :budget 400))
+  (assert (= model.report.fidelity 1)))
+
+
+(defn test-equal-numbers-are-one-action-and-an-empty-vector-is-one []
+  (assert (not (. (probe (fn [s] [(if (> (get s "x") 4) 1 1.0)]) {"x" (range 9)}) root children)))
+  (assert (= ((probe (fn [s] []) {"x" #(0.0 1.0)} :budget 200) {"x" 0.5}) #())))

@@ -25,14 +25,15 @@
                                         (fn [columns] (.to-dicts (polars.DataFrame columns)))])]
   test-every-form-gives-one-space [form]
   (setv found (infer-space (form COLUMNS)))
-  (assert (= found (space {"n" (optional (unbounded (range 3 6)) 0.25) "x" (optional (unbounded #(0.5 1.5)) 0.25)
-                           "mood" (optional ["calm" "wild"] 0.25) "ok" [False True]})))
+  (assert (= found (space {"n" (._replace (optional (unbounded (range 3 6)) 0.25) :open True)
+                           "x" (optional (unbounded #(0.5 1.5)) 0.25)
+                           "mood" (optional (unbounded ["calm" "wild"]) 0.25) "ok" (optional [False True] 0)})))
   (assert (= (lfor row (encode (form COLUMNS) found) (.decode found row)) (.rows (read-table COLUMNS)))))
 
 
 (defn test-an-ordered-categorical-is-a-rank []
   (setv seats (pandas.Categorical ["late" "early"] ["early" "middle" "late"] :ordered True))
-  (assert (= (infer-space (pandas.DataFrame {"seat" seats})) (space {"seat" (rank "early" "middle" "late")}))))
+  (assert (= (infer-space (pandas.DataFrame {"seat" seats})) (space {"seat" (optional (rank "early" "middle" "late") 0)}))))
 
 
 (defn test-cards-are-names-and-not-spoilt-numbers []
@@ -67,7 +68,7 @@
 
 
 (defn [(pytest.mark.parametrize "source, cause"
-         [#({"x" [1] "why" [0]} "no column 'y'")
+         [#({"ex" [1] "y" [0]} "no column 'x'")
           #({"x" [1 2] "y" [0]} "has 1 cells")
           #({"x" 1 "y" 0} "list or array")
           #(7 "Expected a table")])]

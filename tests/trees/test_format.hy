@@ -203,3 +203,24 @@
 (defn test-a-clash-of-kinds-is-refused []
   (with [(raises QoError :match "'x' is int in one strategy and real in another")]
     (unify (lfor spec [(range 3) #(0 2)] (Strategy "s" (space {"x" spec}) (leaf 0))))))
+
+
+(defn [(mark.parametrize "space, tree, cause"
+         [#("(c one-of a :open)" "(split c ((a) (act 1)))" "gap: .* unlisted values")
+          #("(c one-of a :open)" "(split c ((a) :other (act 1)) (:other (act 2)))" "overlap")
+          #("(c one-of a :open)" "(split c ((a b) :other (act 1)))" "'b' is not a value")
+          #("(c one-of a)" "(split c ((a) :other (act 1)))" "no place here")
+          #("(n int 0 9 :open)" "(split n (2.5 (act 1)) (9 (act 2)))" "whole number")
+          #("(x real 0 1 :open)" "(act 1)" "cannot be open")])]
+  test-a-slip-with-an-open-variable-is-named [space tree cause]
+  (with [(raises QoError :match cause)]
+    (read-strategy f"(strategy s (space {space}) {tree})")))
+
+
+(defn test-a-long-file-name-is-saved-or-refused-by-name [tmp-path]
+  (setv s (read-strategy "(strategy s (space) (act a))")
+        path (/ tmp-path (+ (* "a" 250) ".qo")))
+  (save-strategy s path)
+  (assert (= (load-strategy path) s))
+  (with [(raises QoError :match "Cannot write")]
+    (save-strategy s (/ tmp-path (* "a" 300)))))
