@@ -3,14 +3,18 @@
 (import functools [cached-property]
         typing [Any]
         numpy :as np
+        quasiopt.modelling.importing [Imported]
         quasiopt.support.errors [QoError suggestion]
         quasiopt.tables.coding [encode]
         quasiopt.tables.deciding [decide-many]
-        quasiopt.trees.actions [UNDEFINED action-order shares action-key]
-        quasiopt.trees.nodes [Ensemble Leaf]
+        quasiopt.trees.actions [UNDEFINED action-key distinct-actions shares]
+        quasiopt.trees.combiners [combiner probabilities]
+        quasiopt.trees.nodes [Ensemble Leaf ensemble]
         quasiopt.trees.routing [action-array route]
         quasiopt.trees.strategies [Strategy checked-strategy]
-        quasiopt.trees.walks [leaves])
+        quasiopt.trees.walks [leaves uses])
+
+(setv OWN-OUTPUT "For those of a fitted model, use (from-model model :output \"probability\").")
 
 
 (defn #^ tuple chances [#^ Leaf end]
@@ -27,14 +31,18 @@
   "Return the plain actions that `strategy` can take, smallest first, or None if they are scores."
   (setv #^ Any root strategy.root)
   (if (scored? strategy)
-      (if root.combiner.outputs
-          (sorted (sfor labels root.combiner.outputs label labels label) :key action-order)
-          None)
-      (sorted (.values (dfor end (leaves root)
-                             [action _] [#* (shares end.action) #* (chances end)]
-                             :if (is-not action UNDEFINED)
-                             (action-key action) action))
-              :key action-order)))
+      (or (distinct-actions (gfor labels root.combiner.outputs label labels label)) None)
+      (distinct-actions (gfor end (leaves root)
+                              [action _] [#* (shares end.action) #* (chances end)]
+                              :if (is-not action UNDEFINED)
+                              action))))
+
+
+(defn #^ Strategy summed [#^ Strategy strategy]
+  "Return the strategy whose action is the plain totals of the scores of the ensemble `strategy`."
+  (setv #^ Any root strategy.root
+        how (combiner "sum" :start (.option root.combiner "start") :precision (.option root.combiner "precision")))
+  (Strategy strategy.name strategy.space (ensemble how root.children)))
 
 
 (defn #^ bool fractional? [#^ Any action]
@@ -82,12 +90,16 @@
 
   (defn #^ Any __sklearn-tags__ [self]
     (import sklearn.utils [ClassifierTags InputTags RegressorTags Tags TargetTags])
-    (Tags :estimator-type (if self.regression "regressor" "classifier")
+    (Tags :estimator-type self._estimator-type
           :target-tags (TargetTags :required False)
           :classifier-tags (if self.regression None (ClassifierTags))
           :regressor-tags (if self.regression (RegressorTags) None)
           :input-tags (InputTags :allow-nan True :string True :categorical True)
           :requires-fit False))
+
+  (defn [property] #^ str _estimator-type [self]
+    "What scikit-learn before 1.6 reads in place of the tags."
+    (if self.regression "regressor" "classifier"))
 
   (defn [property] #^ int n-features-in_ [self]
     (len self.strategy.space))
@@ -110,16 +122,35 @@
     (label-array (decide-many self.strategy X)))
 
   (defn #^ np.ndarray predict-proba [self #^ Any X]
-    "Return the share of each of `classes_` in each row of `X`. They are a leaf's frequencies, or its mix."
-    (when (or self.regression (scored? self.strategy))
-      (raise (QoError (+ "Only a classifier whose leaves are actions has probabilities. "
-                         "For those of a fitted model, use (from-model model :output \"probability\")."))))
+    "Return the share of each of `classes_` in each row of `X`: an ensemble's own, or a leaf's frequencies or mix."
+    (when self.regression
+      (raise (QoError "Only a classifier has probabilities.")))
     ;; This refuses a row in which there is no action.
     (decide-many self.strategy X)
     (setv classes (or (possible-actions self.strategy) [])
-          columns (dfor [i action] (enumerate classes) (action-key action) i)
-          [reached places] (route self.strategy (encode X self.strategy.space))
-          table (np.zeros #((len reached) (len classes))))
+          columns (dfor [i action] (enumerate classes) (action-key action) i))
+    (if (scored? self.strategy) (.ensemble-shares self X columns) (.leaf-shares self X columns)))
+
+  (defn [cached-property] #^ Strategy _summed [self]
+    (summed self.strategy))
+
+  (defn #^ np.ndarray ensemble-shares [self #^ Any X #^ dict columns]
+    "Return the probabilities that the scores give in each row of `X`, with the classes in these `columns`."
+    (setv #^ Any root self.strategy.root
+          how root.combiner
+          totals (.reshape (np.array (.tolist (decide-many self._summed X)) how.start.dtype) -1 (len how.start))
+          found (probabilities how totals self._summed.decider.router.tally.rounds))
+    (when (is found None)
+      (raise (QoError f"The scores of {self.strategy.name !r} are not the probabilities of one output. {OWN-OUTPUT}")))
+    (@ found (get (np.eye (len columns)) (lfor label (get how.outputs 0) (get columns (action-key label))))))
+
+  (defn #^ np.ndarray leaf-shares [self #^ Any X #^ dict columns]
+    "Return the shares at the leaf of each row of `X`, with the actions in these `columns`."
+    (setv root self.strategy.root)
+    (when (all (gfor end (leaves root) (and (isinstance end.action tuple) (not (.note end "frequencies")))))
+      (raise (QoError f"{self.strategy.name !r} has several outputs, and no probabilities for them. {OWN-OUTPUT}")))
+    (setv [reached places] (route self.strategy (encode X self.strategy.space))
+          table (np.zeros #((len reached) (len columns))))
     (for [[row end] (enumerate reached)
           [action share] (chances end)]
       (setv (get table #(row (get columns (action-key action)))) share))
@@ -143,6 +174,9 @@
 (defn #^ Estimator as-estimator [#^ Strategy strategy * #^ (| bool None) [regression None]]
   "Return `strategy` as a fitted scikit-learn estimator, with `predict`, `predict_proba` and `score`.
 
-  It is a regressor if some action is a fraction, and otherwise a classifier, unless `regression` says."
-  (setv actions (possible-actions (checked-strategy strategy)))
-  (Estimator strategy (if (is regression None) (or (is actions None) (any (map fractional? actions))) regression)))
+  It is a regressor if some action is a fraction or it was imported as numbers, and otherwise a
+  classifier, unless `regression` says."
+  (setv actions (possible-actions (checked-strategy strategy))
+        numbers (or (is actions None) (any (map fractional? actions))
+                    (and (isinstance strategy.report Imported) (!= strategy.report.output "class"))))
+  (Estimator strategy (if (is regression None) numbers regression)))

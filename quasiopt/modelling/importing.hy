@@ -6,23 +6,22 @@
         os
         typing [Any]
         numpy :as np
-        quasiopt.modelling.fitted.forms [Feature Model tree-node]
+        quasiopt.modelling.fitted.categories [labelled]
+        quasiopt.modelling.fitted.forms [FAR Feature Model split-features tree-node]
         quasiopt.modelling.fitted.sources [read-model]
         quasiopt.support.collector [uncollected]
         quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.support.reports [Report]
-        quasiopt.trees.actions [as-action]
-        quasiopt.trees.combiners [Combiner addends combine combiner outcomes]
+        quasiopt.trees.actions [mix]
+        quasiopt.trees.combiners [Combiner addends combiner outcomes probabilistic? probabilities]
         quasiopt.trees.nodes [Ensemble Node ensemble leaf]
-        quasiopt.trees.spaces [Domain Space as-domain]
+        quasiopt.trees.spaces [Domain Space as-domain name-key]
         quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.variables [Variable variable]
         quasiopt.trees.walks [leaves map-leaves trim])
 
 (setv OUTPUTS {"class" "its class" "probability" "its probability of each class, or of the second of two"
-               "number" "its prediction" "score" "its raw score"}
-      ;; Libraries put a point this far out to part missing values from all others.
-      FAR 1e30)
+               "number" "its prediction" "score" "its raw score"})
 
 
 (defclass [(dataclass :frozen True :repr False)] Imported [Report]
@@ -51,8 +50,13 @@
     (setv plain (read-model model)
           output (or output (if plain.deciding "class" "number"))
           how (combiner-for plain output classes)
-          features (labelled plain.features names (or categories {}))
-          variables (model-space plain features space missing)
+          specs (by-name ":space" space "{\"age\" (range 18 100)}")
+          lists (by-name ":categories" categories "{\"size\" [\"S\" \"L\"]}")
+          features (lfor one (labelled (named (split-features plain) names [#* specs #* lists]) plain.lists lists)
+                         (if (and one.seen (not one.labels) (not one.points))
+                             (._replace one :labels (dict (zip one.codes one.codes)))
+                             one))
+          variables (model-space features specs missing plain.takes-missing)
           root (model-root plain how variables features (or (is-not space None) (not missing))))
     (except [QoError]
       (raise))
@@ -72,78 +76,73 @@
   (setv #^ dict options (| model.options (match output
                                            "class" (or model.deciding {})
                                            "score" {"link" "identity" "scale" 1.0}
-                                           _ {})))
+                                           _ {})
+                            (.get model.exceptions output {}))
+        count (if (= output "class") (len (get options "classes")) 0))
   (when (is-not classes None)
-    (when (!= (len classes) (len (.get options "classes" [])))
-      (raise (QoError f":classes has {(len classes)} labels, but this output has {(len (.get options "classes" []))}.")))
+    (when (!= (len classes) count)
+      (raise (QoError f":classes has {(len classes)} labels, but this output has {count}.")))
     (setv (get options "classes") (list classes)))
-  (combiner model.combiner #** options))
+  (combiner (.pop options "name" model.combiner) #** options))
 
 
-(defn #^ (get list Feature) labelled [#^ (get list Feature) features #^ (| Sequence None) names #^ Mapping categories]
-  "Return `features` with the `names` and `categories` that the user gave."
-  (setv given (if (is names None) (lfor one features one.name) (list (map str names))))
+(defn #^ Mapping by-name [#^ str option #^ Any given #^ str example]
+  "Return what was `given` as this `option`, as a dict by the names of inputs."
+  (match given
+    None {}
+    (Space) given.by-name
+    (Mapping) given
+    _ (raise (QoError f"{option} is a dict such as {example}, not {(glimpse given)}."))))
+
+
+(defn #^ (get list Feature) named [#^ (get list Feature) features #^ (| Sequence None) names #^ list mentioned]
+  "Return `features` under the user's `names`, with white space where a name that is `mentioned` has it."
+  (setv own (if (is names None) (lfor one features one.name) (list (map str names)))
+        spelt (dfor name mentioned :if (not-in name own) (name-key name) name)
+        given (lfor name own (if (in name mentioned) name (.get spelt (name-key name) name))))
   (when (!= (len given) (len features))
     (raise (QoError f":names has {(len given)} names, but the model has {(len features)} inputs.")))
-  (check-known categories given)
-  (setv unknown (lfor [name one] (zip given features) :if (and (= one.labels {}) (not-in name categories)) name))
-  (when (and unknown (or (not categories) (any (gfor [name one] (zip given features) (and one.categorical (in name unknown))))))
-    (raise (QoError (+ f"The model does not keep the categories of {(listing unknown)} in a form that can be read. "
-                       "Give those of each column that has any, in the order of their codes: "
-                       f":categories {{\"{(get unknown 0)}\" [...]}}."))))
-  (lfor [name one] (zip given features)
-        (._replace one :name name :labels (if (in name categories)
-                                              (dict (enumerate (map as-action (get categories name))))
-                                              one.labels))))
+  (for [name mentioned :if (not-in name given)]
+    (raise (QoError f"The model has no input {name !r}. {(suggestion name given)} Rename them with :names.")))
+  (lfor [name one] (zip given features) (._replace one :name name)))
 
 
-(defn #^ None check-known [#^ Any given #^ (get list str) names]
-  "Refuse any name in `given` that is not among the model's `names`."
-  (for [name given]
-    (when (not-in name names)
-      (raise (QoError f"The model has no input {name !r}. {(suggestion name names)} Rename them with :names.")))))
+(defn #^ Space model-space [#^ (get list Feature) features #^ Mapping specs #^ bool missing #^ bool takes-missing]
+  "Return the space of `features`: as `specs` declare it, and otherwise as wide as the model itself allows."
+  (Space (gfor one features
+               :setv domain (if (in one.name specs)
+                                (declared-domain one (as-domain (get specs one.name)))
+                                (._replace (inferred-domain one) :missing (when missing 0.0)))
+               (variable one.name #* (if takes-missing domain (._replace domain :missing None))))))
 
 
-(defn #^ Space model-space [#^ Model model #^ (get list Feature) features #^ (| Mapping Space None) declared
-                            #^ bool missing]
-  "Return the space of `model`: as `declared`, and otherwise as wide as the model itself allows."
-  (when (not (isinstance declared #(Space Mapping (type None))))
-    (raise (QoError f":space is a space, or a dict such as {{\"age\" (range 18 100)}}, not {(glimpse declared)}.")))
-  (setv specs (if (isinstance declared Space) declared.by-name (or declared {}))
-        #^ list points (lfor _ features []))
-  (check-known specs (lfor one features one.name))
-  (for [tree model.trees
-        [node [low column point]] (enumerate (zip tree.low tree.feature tree.point))
-        :if (>= low 0)]
-    (.extend (get points column) (.get tree.groups node [point])))
-  (Space (gfor [one own] (zip features points)
-               (if (in one.name specs)
-                   (declared-variable one (as-domain (get specs one.name)))
-                   (variable one.name #* (._replace (inferred-domain one own)
-                                                    :missing (when (and missing model.takes-missing) 0.0)))))))
+(defn #^ Domain declared-domain [#^ Feature feature #^ Domain domain]
+  "Return `domain` if the model can take its values, and open only as far as the model is.
 
-
-(defn #^ Variable declared-variable [#^ Feature feature #^ Domain domain]
-  "Return `feature` as the variable of this `domain`, if the model can take its values."
-  (setv declared (variable feature.name #* domain)
-        known (list (.values (or feature.labels {}))))
+  An open int would round a fraction up, which no library does."
+  (setv known (list (.values (or feature.labels {})))
+        listed (in domain.kind ["one-of" "rank"])
+        open (is-not feature.unlisted None))
   (when (if known
-            (not (and declared.values (all (gfor value declared.values (in value known)))))
-            (or declared.values (and feature.categorical (= declared.kind "real"))))
+            (not (and listed ((if open any all) (gfor value domain.values (in value known)))))
+            (or listed (and feature.categorical (= domain.kind "real"))))
     (raise (QoError (if known
-                        f"{feature.name !r} can be declared only as a list of some of {(listing known)}."
+                        f"{feature.name !r} can be declared only as a list with some of {(listing known)}."
                         f"The model takes {feature.name !r} as a number or a code. Name its values with :categories."))))
-  declared)
+  (._replace domain :open (and domain.open listed open)
+             :kind (if (and domain.open (not listed) (not feature.categorical)) "real" domain.kind)))
 
 
-(defn #^ Domain inferred-domain [#^ Feature feature #^ (get list float) points]
-  "Return the domain of `feature`, which is split at `points`."
-  (setv near (lfor point points :if (< (abs point) FAR) point)
+(defn #^ Domain inferred-domain [#^ Feature feature]
+  "Return the domain of `feature`."
+  (setv near (lfor point [#* feature.points #* feature.codes] :if (< (abs point) FAR) point)
         [low high] #((min near :default 0.5) (max near :default 0.5))
         margin (or (/ (- high low) 10) (max 0.5 (/ (abs low) 10)))
-        digits (- 1 (int (np.floor (np.log10 margin)))))
+        digits (- 1 (int (np.floor (np.log10 margin))))
+        labels (list (.values (or feature.labels {}))))
   (cond
-    feature.labels (Domain (if feature.categorical "one-of" "rank") (list (.values feature.labels)))
+    (and labels feature.categorical) (Domain "one-of" labels :open (is-not feature.unlisted None))
+    labels (Domain "rank" labels)
     feature.categorical (Domain "int" #(0 (+ (int high) 1)) True)
     (and feature.range (< (max (map abs feature.range)) FAR)) (Domain "real" feature.range True)
     True (Domain "real" #((round (- low margin) digits) (round (+ high margin) digits)) True)))
@@ -157,16 +156,25 @@
                       :setv node (tree-node tree space features leaf-of)
                       (if (or narrowed tree.holes tree.groups) (trim node space :reduce False) node))))
   (match trees
-    [] (leaf (combine how (* [0.0] (len how.start))))
-    [only] (finished only how)
+    [] (finished (leaf (* [0.0] (len how.start))) how)
+    ;; Leaves could not show that a classifier's own probabilities are out of reach.
+    [only] :if (or (!= (len how.outputs) 1) (probabilistic? how)) (finished only how)
     _ (ensemble how trees)))
 
 
 (defn #^ Node finished [#^ Node tree #^ Combiner how]
-  "Return `tree` with the actions that `how` gives if it is the only member."
+  "Return `tree` with the actions that `how` gives if it is the only member, and the shares of the classes."
   (setv own (leaves tree)
-        [actions places] (outcomes how (+ how.start (addends how (lfor one own one.action))) 1))
-  (map-leaves (. (dfor [one place] (zip own places) one (leaf (get actions place))) __getitem__) tree))
+        totals (+ how.start (addends how (lfor one own one.action)))
+        [actions places] (outcomes how totals 1)
+        shares (probabilities how totals 1)
+        notes (if (is shares None)
+                  (* [None] (len own))
+                  (lfor row (.tolist (np.clip shares 0 1))
+                        (when (< (max row) 1) (mix (zip (get how.outputs 0) row))))))
+  (map-leaves (. (dfor [one place note] (zip own places notes) one (leaf (get actions place) :frequencies note))
+                 __getitem__)
+              tree))
 
 
 (defn #^ (get list Strategy) members [#^ Strategy strategy]

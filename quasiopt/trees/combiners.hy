@@ -47,7 +47,8 @@ the libraries of tree models use, so that they give the same answers. docs/model
        "scale" #(1.0 (fn [v] (and (number? v) (> v 0))) "a positive number")
        "link" #("identity" (fn [v] (in v LINKS)) (+ "one of " (.join ", " LINKS)))
        "classes" #(#() (fn [v] (and (isinstance v tuple) (not-in #() v))) "a list of labels")
-       "above" #(0.0 number? "a number")})
+       "above" #(0.0 number? "a number")
+       "probability" #(None (fn [v] (in v ["logistic" "softmax"])) "logistic or softmax")})
 
 
 (defclass Combiner [tuple]
@@ -122,6 +123,20 @@ the libraries of tree models use, so that they give the same answers. docs/model
   (with [(np.errstate :all "ignore")]
     (return ((get LINKS (.option how "link"))
              (* (if (= how.name "mean") (/ totals count) totals) (.option how "scale"))))))
+
+
+(defn #^ bool probabilistic? [#^ Combiner how]
+  "Tell whether `how` chooses among one list of classes by scores that stand for their probabilities."
+  (and (= (len how.outputs) 1) (not how.several-outputs)
+       (or (= how.name "mean") (in (or (.option how "probability") (.option how "link")) ["logistic" "softmax"]))))
+
+
+(defn #^ (| np.ndarray None) probabilities [#^ Combiner how #^ np.ndarray totals #^ int count]
+  "Return the probability of each class for the rows of `totals`, or None if the scores give none."
+  (with [(np.errstate :all "ignore")]
+    (setv found ((get LINKS (or (.option how "probability") "identity")) (linked how totals count))))
+  (when (and (probabilistic? how) (.all (<= (abs (- found 0.5)) 0.500001)))
+    (if (< (len how.start) (len (get how.outputs 0))) (np.hstack [(- 1 found) found]) found)))
 
 
 (defn #^ np.ndarray chosen [#^ Combiner how #^ np.ndarray scores]

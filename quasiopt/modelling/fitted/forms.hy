@@ -1,7 +1,7 @@
 "The plain form that each library's model is read into, and its trees as nodes."
 
 (import collections.abc [Mapping Sequence]
-        math [inf]
+        math [inf isnan nan]
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.trees.nodes [Node reduced-split split-over]
@@ -9,13 +9,29 @@
         quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span interval meet]
         quasiopt.trees.variables [Variable])
 
+;; Libraries put a point this far out to part missing values from all others.
+(setv FAR 1e30)
+
 
 (defclass Feature [NamedTuple]
-  "One input of a model. `labels` are its categories by code, and `range` the ends of its training data."
+  "One input of a model. `labels` are its categories by code: None if it has none, and empty if they are lost.
+
+  `range` and `seen` are the ends or the codes of its training data, where the library keeps those.
+  `points` and `grouped` are the numbers and the codes that its splits name. The library takes a value
+  that has no label as the code `unlisted`, or refuses it if that is None, and a missing one as `absent`."
   #^ str name
   (setv #^ bool categorical False
         #^ (| Mapping None) labels None
-        #^ (| tuple None) range None))
+        #^ (| tuple None) range None
+        #^ frozenset seen (frozenset)
+        #^ Sequence points #()
+        #^ frozenset grouped (frozenset)
+        #^ (| float None) unlisted None
+        #^ float absent nan)
+
+  (defn [property] #^ (get list int) codes [self]
+    "The codes that the model knows of."
+    (sorted (| self.seen self.grouped))))
 
 
 (defclass Tree [NamedTuple]
@@ -34,14 +50,33 @@
 
 
 (defclass Model [NamedTuple]
-  "A fitted model. `options` are those of its combiner, and `deciding` replaces some to give a class."
+  "A fitted model. `options` are those of its combiner, and `deciding` replaces some to give a class.
+
+  `exceptions` replace some, or the combiner's name, for another output. `lists` are the labels of
+  some of its inputs, in order, where the library does not say of which."
   #^ str name
   #^ (get list Feature) features
   #^ (get list Tree) trees
   #^ str combiner
   #^ dict options
   (setv #^ (| dict None) deciding None
-        #^ bool takes-missing True))
+        #^ bool takes-missing True
+        #^ (get Mapping #(str dict)) exceptions {}
+        #^ Sequence lists #()))
+
+
+(defn #^ (get list Feature) split-features [#^ Model model]
+  "Return the inputs of `model`, each with the points and codes that its splits name."
+  (setv #^ list points (lfor _ model.features [])
+        #^ list codes (lfor _ model.features (set)))
+  (for [tree model.trees
+        [node [low column point]] (enumerate (zip tree.low tree.feature tree.point))
+        :if (>= low 0)]
+    (if (in node tree.groups)
+        (.update (get codes column) (get tree.groups node))
+        (.append (get points column) point)))
+  (lfor [one own grouped] (zip model.features points codes)
+        (._replace one :points own :grouped (frozenset grouped) :categorical (or one.categorical (bool grouped)))))
 
 
 (defn #^ np.ndarray float32-points [#^ Any points]
@@ -85,23 +120,21 @@
               (if (and (= variable.kind "real") (< bottom (get points i) top) (not-in i holes) (not-in i groups))
                   (split-over variable #((Span bottom (get points i) low-bits) (Span (get points i) top (- bits low-bits)))
                               children)
-                  (general-split variable (. features [(get columns i)] labels) tree i children)))))
+                  (general-split variable (get features (get columns i)) tree i children)))))
   (get nodes 0))
 
 
-(defn #^ Node general-split [#^ Variable variable #^ (| Mapping None) labels #^ Tree tree #^ int node
-                             #^ tuple children]
+(defn #^ Node general-split [#^ Variable variable #^ Feature feature #^ Tree tree #^ int node #^ tuple children]
   "Return the split at `node` of `tree`, on any kind of `variable`."
   (setv group (.get tree.groups node)
         hole (.get tree.holes node #(inf inf))
-        point (get tree.point node)
-        missing (get children (not (get tree.missing-low node))))
-  (defn #^ Node child [#^ float code]
+        point (get tree.point node))
+  (defn #^ Node child [#^ Any code]
     (cond
-      (<= (get hole 0) code (get hole 1)) missing
+      (or (isnan code) (<= (get hole 0) code (get hole 1))) (get children (not (get tree.missing-low node)))
       (is group None) (get children (> code point))
       True (get children (not-in code group))))
-  (setv codes (dfor [code label] (.items (or labels {})) label code)
+  (setv codes (dfor [code label] (.items (or feature.labels {})) label code)
         ends (sorted (sfor end [(np.nextafter (get hole 0) (- inf)) (get hole 1)
                                 #* (if (is group None) [point] (gfor code group step [-1 0] (+ code step)))]
                            :if (< (abs end) 1e300)
@@ -109,7 +142,9 @@
         branches (if variable.values
                      (lfor [place value] (enumerate variable.values)
                            #((if variable.ordered (Span (- place 1) place 0) (Span 0 0 (<< 2 place)))
-                             (child (get codes value))))
+                             (child (.get codes value feature.unlisted))))
                      (lfor [low high] (zip [(- inf) #* ends] [#* ends inf])
                            #((meet (interval low high) variable.whole) (child (min high 1e300))))))
-  (reduced-split variable [#* branches #((meet ONLY-MISSING variable.whole) missing)]))
+  (reduced-split variable [#* branches
+                           #* (if variable.other [#(variable.other (child feature.unlisted))] [])
+                           #((meet ONLY-MISSING variable.whole) (child feature.absent))]))

@@ -1,7 +1,7 @@
 "LightGBM's models, from their text form."
 
 (import json
-        math [inf nextafter]
+        math [inf nan nextafter]
         re
         typing [Any]
         quasiopt.modelling.fitted.forms [Feature Model Tree set-bits]
@@ -13,8 +13,7 @@
       TINY 1.0000000180025095e-35
       ;; The bits of a node's decision type, and its kinds of missing value.
       [CATEGORICAL DEFAULT-LEFT] [1 2]
-      [NO-MISSING ZERO-MISSING] [0 1]
-      MOST-CODES-TO-FILL 1000)
+      [NO-MISSING ZERO-MISSING] [0 1])
 
 
 (defn #^ Model booster [#^ Any model]
@@ -24,8 +23,10 @@
 
 (defn #^ Model estimator [#^ Any model]
   "Read one of the scikit-learn wrappers. With an objective of the user's own, it predicts raw scores."
+  (when (in (.lower (str (.get (.get-params model) "pred_early_stop"))) ["true" "+"])
+    (raise (QoError "With pred_early_stop, this model leaves out trees for some rows. Set it to False.")))
   (setv plain (booster model.booster_))
-  (._replace plain :deciding (when (and (hasattr model "classes_") (not (callable model.objective)))
+  (._replace plain :deciding (when (and (hasattr model "classes_") (not (callable model.objective_)))
                                (deciding (.tolist model.classes_) (len (get plain.options "start"))))))
 
 
@@ -35,8 +36,8 @@
 
 
 (defn #^ (get dict #(str (get list str))) fields [#^ str block]
-  "Return the words after the `=` of each line of `block`, by what stands before it."
-  (dfor line (.splitlines block) :setv [key _ words] (.partition line "=") (.strip key) (.split words)))
+  "Return the words after the `=` of each line of `block`, by what stands before it. A name may hold a tab."
+  (dfor line (.split block "\n") :setv [key _ words] (.partition line "=") key (list (filter None (.split words " ")))))
 
 
 (defn #^ Model document [#^ str text]
@@ -53,13 +54,16 @@
          {"start" (* [0.0] width) "scale" (float sigmoid)
           "link" (if (in "sqrt" settings) "square" (.get LINKS objective "identity"))}
          (when (in objective ["binary" "multiclass" "multiclassova"])
-           (deciding (list (range (max width 2))) width))))
+           (deciding (list (range (max width 2))) width))
+         :exceptions {"score" {"name" "sum"}}
+         :lists (or (json.loads (or (.strip (get (.partition tail "\npandas_categorical:") 2)) "null")) [])))
 
 
 (defn #^ Tree plain-tree [#^ dict tree]
   "Return the saved `tree`, with its leaves numbered after its splits."
   (when (= (.get tree "is_linear") ["1"])
-    (raise (QoError "This LightGBM model has linear functions at its leaves, which a strategy cannot hold.")))
+    (raise (QoError (+ "This LightGBM model has linear functions at its leaves, which a strategy cannot hold. "
+                       "Fit it without linear_tree, or model it with (probe f space)."))))
   (setv [left right columns kinds bounds words]
         (gfor key ["left_child" "right_child" "split_feature" "decision_type" "cat_boundaries" "cat_threshold"]
               (list (map int (.get tree key []))))
@@ -85,51 +89,19 @@
 
 
 (defn #^ (get list Feature) features [#^ dict header #^ str tail]
-  "Return the inputs of a model. `tail` holds its parameters and its data frame's categories."
-  (setv declared (re.findall r"\d+" (.join "" (re.findall r"\[categorical_feature: ([\d,]*)\]" tail)))
-        inputs (lfor [i [name seen]] (enumerate (zip (get header "feature_names") (get header "feature_infos") :strict True))
-                     (feature name seen (in (str i) declared)))
-        frame (or (json.loads (or (.strip (get (.partition tail "\npandas_categorical:") 2)) "null")) [])
-        named (lfor [i one] (enumerate inputs) :if one.categorical i)
-        columns (if (= (len named) (len frame)) named (matching inputs frame)))
-  (when (and (!= (len named) (len frame))
-             (or (< (len columns) (len frame))
-                 (!= columns (lfor i (reversed (matching (cut inputs None None -1) (cut frame None None -1)))
-                                   (- (len inputs) i 1)))))
-    (return (lfor one inputs (if (any (gfor labels frame (fits? one labels))) (._replace one :labels {}) one))))
-  (for [[i labels] (zip columns frame)]
-    (setv (get inputs i) (._replace (get inputs i) :labels (dict (enumerate labels)))))
-  inputs)
+  "Return the inputs of a model. `tail` holds its parameters."
+  (setv declared (re.findall r"\d+" (.join "" (re.findall r"\[categorical_feature: ([\d,]*)\]" tail))))
+  (lfor [i [name seen]] (enumerate (zip (get header "feature_names") (get header "feature_infos") :strict True))
+        (feature name seen (in (str i) declared))))
 
 
 (defn #^ Feature feature [#^ str name #^ str seen #^ bool declared]
-  "Return the input `name`, of which LightGBM has `seen` a range, some codes, or \"none\" of any use.
-
-  It leaves out the rarest codes, so the gaps between small ones are filled."
-  (setv numbers (if (= seen "none") [] (list (map float (.split (.strip seen "[]") ":"))))
-        top (int (max (gfor number numbers :if (< (abs number) inf) number) :default 0)))
-  (cond
-    (not numbers) (Feature name declared)
-    (.startswith seen "[") (Feature name :range (tuple numbers))
-    True (Feature name True (dfor code (if (< top MOST-CODES-TO-FILL) (range (+ top 1)) (sorted (map int numbers)))
-                                  :if (>= code 0)
-                                  code code))))
-
-
-(defn #^ bool fits? [#^ Feature one #^ list labels]
-  "Tell whether the input `one` could be a column of these `labels`, which LightGBM sees as their codes."
-  (if one.range
-      (all (gfor end one.range (in end (range (len labels)))))
-      (< (max (or one.labels [0])) (len labels))))
-
-
-(defn #^ (get list int) matching [#^ (get list Feature) inputs #^ list frame]
-  "Return the first places in `inputs` that the lists of labels in `frame` could have, in order."
-  (setv #^ (get list int) places [])
-  (for [[i one] (enumerate inputs)]
-    (when (and (< (len places) (len frame)) (fits? one (get frame (len places))))
-      (.append places i)))
-  places)
+  "Return the input `name`, of which LightGBM has `seen` a range, all but the rarest codes, or \"none\" of any use."
+  (setv numbers (if (= seen "none") [] (list (map float (.split (.strip seen "[]") ":")))))
+  (if (.startswith seen "[")
+      (Feature name :range (tuple numbers) :unlisted nan)
+      (Feature name (or declared (bool numbers)) :seen (frozenset (gfor code numbers :if (>= code 0) (int code)))
+               :unlisted nan)))
 
 
 (setv READERS {"Booster" booster "LGBMModel" estimator})

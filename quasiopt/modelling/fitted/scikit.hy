@@ -1,10 +1,12 @@
 "scikit-learn's trees, forests and gradient boosting."
 
-(import math [nextafter]
+(import math [nan nextafter]
+        numbers [Real]
         typing [Any]
         numpy :as np
         quasiopt.modelling.fitted.forms [Feature Model Tree float32-points set-bits]
-        quasiopt.support.errors [QoError glimpse])
+        quasiopt.support.errors [QoError glimpse]
+        quasiopt.trees.actions [as-action])
 
 (setv #^ (get dict #(str dict)) LINKS
       {"IdentityLink" {} "LogLink" {"link" "exp"} "LogitLink" {"link" "logistic"}
@@ -26,37 +28,44 @@
 
 (defn #^ Model forest [#^ Any model]
   "Read a forest, or one tree. Classifiers average the class probabilities of their leaves."
-  (setv several (> model.n-outputs_ 1)
+  (setv trees (getattr model "estimators_" [model])
+        several (> model.n-outputs_ 1)
         outputs (when (hasattr model "classes_") (if several model.classes_ [model.classes_]))
         sizes (if outputs (list (map len outputs)) (* [1] model.n-outputs_)))
   (Model (. (type model) __name__) (features model)
-         (lfor fitted (getattr model "estimators_" [model])
+         (lfor fitted trees
                (plain-tree fitted (np.hstack (lfor [i size] (enumerate sizes)
                                                    (get fitted.tree_.value #((slice None) i (slice size)))))))
          "mean" {"start" (* [0.0] (sum sizes))}
          (when outputs {"classes" model.classes_})
-         (. model (__sklearn-tags__) input-tags allow-nan)))
+         (._support-missing-values (get trees 0) None)))
 
 
 (defn #^ Model boosted [#^ Any model #^ (get list Feature) inputs #^ (get list Tree) trees #^ np.ndarray start
                         #^ float above]
   "Return either kind of gradient boosting. Of two classes, it takes the second where its score is `above` this."
-  (Model (. (type model) __name__) inputs trees
-         "sum" {"start" (.ravel start) #** (get LINKS (. (type model._loss.link) __name__))}
+  (setv link (get LINKS (. (type model._loss.link) __name__)))
+  (Model (. (type model) __name__) inputs trees "sum" {"start" (.ravel start) #** link}
          (when (hasattr model "classes_")
-           {"classes" model.classes_ "link" "identity" "scale" 1.0 "above" (if (= start.size 1) above 0.0)})
-         (. model (__sklearn-tags__) input-tags allow-nan)))
+           {"classes" model.classes_ "link" "identity" "probability" (get link "link")
+            "above" (if (= start.size 1) above 0.0)})))
+
+
+(defn #^ bool constant? [#^ Any start]
+  "Tell whether `start`, the first estimator of gradient boosting, gives every row the same."
+  (import sklearn.dummy [DummyClassifier DummyRegressor])
+  (or (= start "zero") (and (in (type start) [DummyClassifier DummyRegressor]) (!= start.strategy "stratified"))))
 
 
 (defn #^ Model boosting [#^ Any model]
   "Read classic gradient boosting, where a score of exactly 0 gives the second class."
-  (when (not (or (= model.init_ "zero") (in (getattr model.init_ "strategy" None) ["prior" "mean" "median" "quantile"])))
-    (raise (QoError f"This model starts from {(glimpse model.init_)}, which is not a tree. Fit it without `init`.")))
-  (boosted model (features model)
-           (lfor fitted model.estimators_.flat
-                 (plain-tree fitted (* model.learning-rate (get fitted.tree_.value #(... 0)))))
-           (._raw-predict-init model (np.zeros #(1 model.n-features-in_)))
-           (nextafter 0 -1)))
+  (when (not (constant? model.init_))
+    (raise (QoError (+ f"This model starts from {(glimpse model.init_)}, which is not a tree. "
+                       "Fit it without `init`, or model it with (probe f space)."))))
+  (setv trees (lfor fitted model.estimators_.flat
+                    (plain-tree fitted (* model.learning-rate (get fitted.tree_.value #(... 0)))))
+        start (._raw-predict-init model (np.zeros #(1 model.n-features-in_))))
+  (._replace (boosted model (features model) trees start (nextafter 0 -1)) :takes-missing False))
 
 
 (defn #^ Model histogram-boosting [#^ Any model]
@@ -66,12 +75,26 @@
         columns (np.argsort (bnot named) :kind "stable"))
   (when (.any named)
     (for [[i known] (zip columns (. model _preprocessor named-transformers_ ["encoder"] categories_))]
-      (setv labels (lfor label (.tolist known) :if (and (is-not label None) (= label label))
-                         (if (and (isinstance label float) (.is-integer label)) (int label) label))
-            (get inputs i) (Feature (. inputs [i] name) True (dict (enumerate labels))))))
+      (setv (get inputs i) (encoded-feature (. inputs [i] name) (list known)))))
   (boosted model inputs
            (lfor stage model._predictors predictor stage (histogram-tree predictor columns))
            model._baseline-prediction 0.0))
+
+
+(defn #^ Feature encoded-feature [#^ str name #^ list known]
+  "Return the input `name`, whose `known` categories end with None and NaN if it met those.
+
+  None is a category like any other there. What is neither text nor a number is named by its text."
+  (setv labels (lfor label known :if (and (is-not label None) (= label label)) label)
+        plain (all (gfor label labels (isinstance label #(str Real np.bool_)))))
+  (when (> (len known) (+ (len labels) 1))
+    (raise (QoError (+ f"This model tells None from NaN in {name !r}, and a strategy has one missing value. "
+                       "Fit it with one of them."))))
+  (Feature name True
+           (dfor [code label] (enumerate (map (if plain as-action str) labels))
+                 code (if (and (isinstance label float) (.is-integer label)) (int label) label))
+           :unlisted (when plain nan)
+           :absent (if (is (get known -1) None) (len labels) nan)))
 
 
 (defn #^ Tree histogram-tree [#^ Any predictor #^ np.ndarray columns]

@@ -5,7 +5,7 @@
         math [inf isnan log]
         typing [Any]
         numpy :as np
-        quasiopt.modelling.fitted.forms [Feature Model Tree float32-points]
+        quasiopt.modelling.fitted.forms [FAR Feature Model Tree float32-points]
         quasiopt.support.errors [QoError])
 
 (setv LINKS (dfor [link objectives]
@@ -42,9 +42,9 @@
         sizes (get learner "learner_model_param")
         width (max (int (get sizes "num_class")) (int (.get sizes "num_target" 1))))
   (when (not-in "trees" forest)
-    (raise (QoError "This XGBoost model is linear, and has no trees.")))
+    (raise (QoError "This XGBoost model is linear, and has no trees. Model it with (probe f space).")))
   (when (not-in objective LINKS)
-    (raise (QoError f"The XGBoost objective {objective !r} is not supported.")))
+    (raise (QoError f"The XGBoost objective {objective !r} is not supported. Model it with (probe f space).")))
   (setv count (len (get forest "trees")))
   (when (and wrapper (in "best_iteration" attributes))
     (setv a-round (* width (int (.get (get forest "gbtree_model_param") "num_parallel_tree" 1)))
@@ -56,17 +56,24 @@
          (by-turns trees (get forest "tree_info"))
          "sum" {"start" (margins (get sizes "base_score") (get LINKS objective) width)
                 "precision" 32 "link" (get LINKS objective)}
-         (deciding objective wrapper width)))
+         (deciding objective wrapper width)
+         :exceptions (if (= objective "binary:hinge") {"probability" {"classes" (pairs [0.0 1.0] width)}} {})))
+
+
+(defn #^ list pairs [#^ list labels #^ int width]
+  "Return the classes of `width` outputs that each have these two `labels`."
+  (if (= width 1) labels (* [labels] width)))
 
 
 (defn #^ (| dict None) deciding [#^ str objective #^ (| str None) wrapper #^ int width]
   "Return the options that turn scores into a class, or None for a model that predicts numbers."
-  (setv classes (if (= width 1) [0 1] (* [[0 1]] width)))
+  (setv classes (pairs [0 1] width))
   (cond
-    (= objective "multi:softmax") {"classes" (list (range width)) "link" "identity"}
+    (= objective "multi:softmax") {"classes" (list (range width)) "link" "identity" "probability" "softmax"}
     (= objective "binary:hinge") {"classes" classes}
     (= wrapper "regressor") None
-    (= objective "multi:softprob") {"classes" (list (range width))}
+    ;; The wrapper takes two softprob classes for two outputs.
+    (and (= objective "multi:softprob") (!= #(wrapper width) #("classifier" 2))) {"classes" (list (range width))}
     (or (= wrapper "classifier") (= objective "binary:logistic")) {"classes" classes "above" 0.5}))
 
 
@@ -117,12 +124,16 @@
 
 
 (defn #^ (get list Feature) features [#^ dict learner #^ dict forest #^ int count]
-  "Return the inputs of a model, with the categories of those that came from a data frame."
-  (setv names (or (.get learner "feature_names") (gfor i (range count) f"f{i}"))
+  "Return the inputs of a model, with the categories of those that came from a data frame.
+
+  A model that has categories refuses any other. One that has names but no record may have lost them."
+  (setv names (.get learner "feature_names")
         types (or (.get learner "feature_types") (* ["float"] count))
-        encodings (or (.get (.get forest "cats" {}) "enc") (* [{}] count)))
-  (lfor [name kind encoding] (zip names types encodings :strict True)
-        (Feature name (= kind "c") (labels encoding))))
+        encodings (.get (.get forest "cats" {}) "enc"))
+  (lfor [name kind encoding] (zip (or names (gfor i (range count) f"f{i}")) types (or encodings (* [{}] count))
+                                  :strict True)
+        (Feature name (= kind "c") (if (and (= kind "c") names (not encodings)) {} (labels encoding))
+                 :unlisted (when (not (.get encoding "values")) FAR))))
 
 
 (defn #^ (| dict None) labels [#^ dict encoding]
