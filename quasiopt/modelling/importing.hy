@@ -156,7 +156,7 @@
                       :setv node (tree-node tree space features leaf-of)
                       (if (or narrowed tree.holes tree.groups) (trim node space :reduce False) node))))
   (match trees
-    [] (finished (leaf (* [0.0] (len how.start))) how)
+    [] (raise (QoError f"{model.name} has no trees. Fit it for at least one round."))
     ;; Leaves could not show that a classifier's own probabilities are out of reach.
     [only] :if (or (!= (len how.outputs) 1) (probabilistic? how)) (finished only how)
     _ (ensemble how trees)))

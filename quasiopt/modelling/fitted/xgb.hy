@@ -16,7 +16,9 @@
                                          "reg:absoluteerror reg:quantileerror binary:logitraw binary:hinge "
                                          "rank:pairwise rank:ndcg rank:map")})
                   objective (.split objectives)
-                  objective link))
+                  objective link)
+      ;; XGBoost keeps a base probability this far from 0 and 1.
+      SLIGHT (np.float32 1e-6))
 
 
 (defn #^ Model booster [#^ Any model]
@@ -81,8 +83,8 @@
   "Return the scores before any tree. `base-score` gives one, or one each, on the scale of the prediction."
   (lfor score (np.broadcast-to (np.array (json.loads base-score) np.float32) width)
         (float (np.float32 (match link
-                             "logistic" (- (log (- (/ 1 score) 1)))
-                             "exp" (log score)
+                             "logistic" (- (log (- (/ 1 (np.clip score SLIGHT (- 1 SLIGHT))) 1)))
+                             "exp" (if score (log score) (- FAR))
                              _ score)))))
 
 
