@@ -115,11 +115,14 @@
     (get self.codes plain))
 
   (defn #^ bool other? [self #^ Any value]
-    "Tell whether the unlisted `value` is another value, and not 7 given for \"7\" or the reverse."
-    (and (isinstance value #(str int float))
-         (if (isinstance value str)
-             (not-in value self.numerals)
-             (not-in (str value) self.codes))))
+    "Tell whether the unlisted `value` is another value, and not 7 given for \"7\" or the reverse.
+
+    A number among words may be the code of one, and a library may take a fraction for a listed whole number."
+    (match value
+      (str) (not-in value self.numerals)
+      (| (int) (float)) (and (not-in (str value) self.codes)
+                             (any (gfor one self.values (and (not (isinstance one str)) (or (% one 1) (not (% value 1)))))))
+      _ False))
 
   (defn #^ float number-code [self #^ Any value]
     "Return `value` as an int or float within the range."
