@@ -12,7 +12,7 @@
         quasiopt.trees.nodes [Ensemble Leaf ensemble]
         quasiopt.trees.routing [action-array route]
         quasiopt.trees.strategies [Strategy checked-strategy]
-        quasiopt.trees.walks [leaves uses])
+        quasiopt.trees.walks [leaves])
 
 (setv OWN-OUTPUT "For those of a fitted model, use (from-model model :output \"probability\").")
 
@@ -32,10 +32,11 @@
   (setv #^ Any root strategy.root)
   (if (scored? strategy)
       (or (distinct-actions (gfor labels root.combiner.outputs label labels label)) None)
-      (distinct-actions (gfor end (leaves root)
-                              [action _] [#* (shares end.action) #* (chances end)]
-                              :if (is-not action UNDEFINED)
-                              action))))
+      (distinct-actions [#* (if (isinstance strategy.report Imported) strategy.report.classes [])
+                         #* (gfor end (leaves root)
+                                  [action _] [#* (shares end.action) #* (chances end)]
+                                  :if (is-not action UNDEFINED)
+                                  action)])))
 
 
 (defn #^ Strategy summed [#^ Strategy strategy]
@@ -125,8 +126,6 @@
     "Return the share of each of `classes_` in each row of `X`: an ensemble's own, or a leaf's frequencies or mix."
     (when self.regression
       (raise (QoError "Only a classifier has probabilities.")))
-    ;; This refuses a row in which there is no action.
-    (decide-many self.strategy X)
     (setv classes (or (possible-actions self.strategy) [])
           columns (dfor [i action] (enumerate classes) (action-key action) i))
     (if (scored? self.strategy) (.ensemble-shares self X columns) (.leaf-shares self X columns)))
@@ -149,7 +148,9 @@
     (setv root self.strategy.root)
     (when (all (gfor end (leaves root) (and (isinstance end.action tuple) (not (.note end "frequencies")))))
       (raise (QoError f"{self.strategy.name !r} has several outputs, and no probabilities for them. {OWN-OUTPUT}")))
-    (setv [reached places] (route self.strategy (encode X self.strategy.space))
+    ;; This refuses a row in which there is no action.
+    (decide-many self.strategy X)
+    (setv [reached places] (route self.strategy (encode X self.strategy.space self.strategy.decider.tested))
           table (np.zeros #((len reached) (len columns))))
     (for [[row end] (enumerate reached)
           [action share] (chances end)]

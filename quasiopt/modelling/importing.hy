@@ -17,7 +17,7 @@
         quasiopt.trees.nodes [Ensemble Node ensemble leaf]
         quasiopt.trees.spaces [Domain Space as-domain name-key]
         quasiopt.trees.strategies [Strategy checked-strategy]
-        quasiopt.trees.variables [Variable variable]
+        quasiopt.trees.variables [variable]
         quasiopt.trees.walks [leaves map-leaves trim])
 
 (setv OUTPUTS {"class" "its class" "probability" "its probability of each class, or of the second of two"
@@ -25,10 +25,11 @@
 
 
 (defclass [(dataclass :frozen True :repr False)] Imported [Report]
-  "What a model was, and which of its answers the strategy gives."
+  "What a model was, which of its answers the strategy gives, and the classes of its one output."
   #^ str model
   #^ int trees
   #^ str output
+  (setv #^ tuple classes #())
 
   (defn #^ list describe [self]
     [f"From {self.model}, of {self.trees :,} tree{(if (= self.trees 1) "" "s")}. The action is {(get OUTPUTS self.output)}."]))
@@ -44,18 +45,16 @@
   path of a file that a booster saved. Several trees stay an ensemble, however many they are.
 
   `output` is \"class\" for a classifier unless it is \"probability\", and \"score\" is before any link.
-  `names`, `classes` and `categories` (a dict of lists by code) supply labels that the model lacks.
-  `space` declares some or all of the variables. Without `missing`, missing values are ruled out."
+  `names`, `classes` and `categories` (a dict of lists by code, or of None for plain numbers) supply
+  labels that the model lacks. `space` declares some or all of the variables. Without `missing`,
+  missing values are ruled out."
   (try
     (setv plain (read-model model)
           output (or output (if plain.deciding "class" "number"))
           how (combiner-for plain output classes)
           specs (by-name ":space" space "{\"age\" (range 18 100)}")
           lists (by-name ":categories" categories "{\"size\" [\"S\" \"L\"]}")
-          features (lfor one (labelled (named (split-features plain) names [#* specs #* lists]) plain.lists lists)
-                         (if (and one.seen (not one.labels) (not one.points))
-                             (._replace one :labels (dict (zip one.codes one.codes)))
-                             one))
+          features (labelled (named (split-features plain) names [#* specs #* lists]) plain.lists lists)
           variables (model-space features specs missing plain.takes-missing)
           root (model-root plain how variables features (or (is-not space None) (not missing))))
     (except [QoError]
@@ -65,7 +64,8 @@
                  (QoError f"{model} is damaged: {(if (isinstance error KeyError) "it has no " "")}{error}.")
                  error)
              :from None)))
-  (Strategy (or name plain.name) variables root (Imported plain.name (len plain.trees) output)))
+  (Strategy (or name plain.name) variables root
+            (Imported plain.name (len plain.trees) output (if (probabilistic? how) (get how.outputs 0) #()))))
 
 
 (defn #^ Combiner combiner-for [#^ Model model #^ str output #^ (| Sequence None) classes]
@@ -88,11 +88,9 @@
 
 (defn #^ Mapping by-name [#^ str option #^ Any given #^ str example]
   "Return what was `given` as this `option`, as a dict by the names of inputs."
-  (match given
-    None {}
-    (Space) given.by-name
-    (Mapping) given
-    _ (raise (QoError f"{option} is a dict such as {example}, not {(glimpse given)}."))))
+  (when (not (isinstance given #(Space Mapping (type None))))
+    (raise (QoError f"{option} is a dict such as {example}, not {(glimpse given)}.")))
+  (if (isinstance given Space) given.by-name (or given {})))
 
 
 (defn #^ (get list Feature) named [#^ (get list Feature) features #^ (| Sequence None) names #^ list mentioned]

@@ -44,6 +44,13 @@
   (assert (= (.tolist (.predict-proba observed [[0.1 0]])) [[0.75 0.25]])))
 
 
+(defn test-a-frame-needs-only-the-tested-columns []
+  (setv model (as-estimator (strategy "stop" "(mix (go 0.8) (stop 0.2))"))
+        frame (pd.DataFrame {"x" [0.1 0.9]}))
+  (assert (= (.tolist (.predict model frame)) ["stop" "go"]))
+  (assert (= (.tolist (.predict-proba model frame)) [[0 1] [0.8 0.2]])))
+
+
 (defn test-it-works-in-pipelines-and-inspection []
   (setv model (pickle.loads (pickle.dumps (as-estimator (strategy "stop" "go"))))
         frame (pd.DataFrame {"y" (get X #(... 1)) "x" (get X #(... 0))})

@@ -22,7 +22,10 @@
     (raise (QoError (+ f"The model does not keep the categories of {(listing lost)} in a form that can be read. "
                        "Give those of the training data in the order of their codes, as .cat.categories has them: "
                        f":categories {{\"{(get lost 0)}\" [...]}}. For a column of plain numbers, give None."))))
-  result)
+  ;; Plain codes that the library lists are their own labels.
+  (lfor one result (if (and one.seen (not one.labels) (not one.points))
+                       (._replace one :labels (dict (zip one.codes one.codes)))
+                       one)))
 
 
 (defn #^ (| tuple None) checked-labels [#^ str name #^ Any labels]

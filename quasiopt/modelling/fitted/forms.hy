@@ -62,7 +62,7 @@
   (setv #^ (| dict None) deciding None
         #^ bool takes-missing True
         #^ (get Mapping #(str dict)) exceptions {}
-        #^ Sequence lists #()))
+        #^ list lists []))
 
 
 (defn #^ (get list Feature) split-features [#^ Model model]

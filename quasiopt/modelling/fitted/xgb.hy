@@ -134,19 +134,24 @@
         encodings (.get (.get forest "cats" {}) "enc"))
   (lfor [name kind encoding] (zip (or names (gfor i (range count) f"f{i}")) types (or encodings (* [{}] count))
                                   :strict True)
-        (Feature name (= kind "c") (if (and (= kind "c") names (not encodings)) {} (labels encoding))
+        (Feature name (= kind "c") (if (and (= kind "c") names (not encodings)) {} (labels name encoding))
                  :unlisted (when (not (.get encoding "values")) FAR))))
 
 
-(defn #^ (| dict None) labels [#^ dict encoding]
-  "Return the categories of one input by code: None if they were not saved, and none if they are damaged."
-  (setv values (.get encoding "values"))
+(defn #^ (| dict None) labels [#^ str name #^ dict encoding]
+  "Return the categories of the input `name` by code: None if they were not saved, and none if they are damaged.
+
+  XGBoost counts the offsets in characters and the text in bytes, and so cuts up what is not ASCII."
+  (setv values (.get encoding "values" [])
+        parts (lfor [start end] (pairwise (.get encoding "offsets" [])) (bytes (gfor byte (cut values start end) (% byte 256)))))
+  (when (< (len (set parts)) (len parts))
+    (raise (QoError (+ f"XGBoost itself takes some categories of {name !r} for others, as it damages text that is "
+                       "not ASCII. Rename them, and fit it again."))))
   (cond
     (not values) None
-    (not-in "offsets" encoding) (dict (enumerate values))
-    ;; XGBoost counts the offsets in characters and the text in bytes, and so cuts short what is not ASCII.
-    (not (all (gfor byte values (<= 0 byte 127)))) {}
-    True (dict (enumerate (gfor [start end] (pairwise (get encoding "offsets")) (.decode (bytes (cut values start end))))))))
+    (not parts) (dict (enumerate values))
+    (all (map bytes.isascii parts)) (dict (enumerate (map bytes.decode parts)))
+    True {}))
 
 
 (setv READERS {"Booster" booster "XGBModel" estimator})
