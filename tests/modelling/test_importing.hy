@@ -42,7 +42,7 @@
              #((tree.DecisionTreeRegressor :max-depth 5) X (np.column-stack [NUMBER TWO]))
              #((few ensemble.RandomForestClassifier) GAPPY WORDS)
              #((few ensemble.RandomForestClassifier) X (np.column-stack [TWO THREE]))
-             #((few ensemble.ExtraTreesRegressor) (if (.startswith sklearn.__version__ "1.5.") X GAPPY) NUMBER)
+             #((few ensemble.ExtraTreesRegressor) (if (.startswith sklearn.__version__ #("1.4." "1.5.")) X GAPPY) NUMBER)
              #((few ensemble.GradientBoostingClassifier :loss "exponential") X (= TWO 1))
              #((few ensemble.GradientBoostingClassifier) X WORDS)
              #((few ensemble.GradientBoostingRegressor :loss "huber") X NUMBER)

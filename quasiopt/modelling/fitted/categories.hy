@@ -114,8 +114,11 @@
   "Return the `places` that stay open for `labels`, which are by default those of the input `usual`.
 
   The default stands only where a column of plain codes would be refused there. Words refuse every
-  number. Other labels refuse a code that they lack, as `placed` then closes the variable."
+  number. Other labels refuse a code that they lack, as `placed` then closes the variable. Even so, an
+  input that spans all the codes stays a rival, unless the labels are words and `usual` spans them too."
+  (setv codes (. features [usual] codes)
+        ends #(0 (- (len labels) 1)))
   (cond
-    (words? labels) [usual]
-    (<= (set (. features [usual] codes)) (set (map meaning labels))) places
-    True (lfor i places :if (or (= i usual) (= (. features [i] range) #(0 (- (len labels) 1)))) i)))
+    (and (words? labels) (<= (set ends) (set codes))) [usual]
+    (and (not (words? labels)) (<= (set codes) (set (map meaning labels)))) places
+    True (lfor i places :if (or (= i usual) (= (. features [i] range) ends)) i)))
