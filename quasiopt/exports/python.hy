@@ -71,9 +71,7 @@ def _checked(situation, name, kind, domain, optional, is_open):
             return MISSING
         raise ValueError(f"{{name!r}} is missing, which its space does not allow.")
     if kind == "one-of" or kind == "rank":
-        if not isinstance(value, (str, int, float)) or (
-            value not in domain and (not is_open or str(value) in map(str, domain))
-        ):
+        if not isinstance(value, (str, int, float)) or not (value in domain or is_open and _other(value, domain)):
             raise ValueError(f"{{value!r}} is not a value of {{name!r}}.")
         return value
     if not (isinstance(value, (int, float)) and -1.7e308 < value < 1.7e308):
@@ -83,6 +81,15 @@ def _checked(situation, name, kind, domain, optional, is_open):
     if domain and not domain[0] <= value <= domain[1]:
         raise ValueError(f"{{name!r}} is {{value!r}}, outside its range of {{domain[0]}} to {{domain[1]}}.")
     return float(value) if kind == "real" else value
+
+
+def _other(value, listed):
+    """Tell that an unlisted value is not a listed one as text, as a number, as its code or with a fraction."""
+    if str(value) in map(str, listed):
+        return False
+    if all(isinstance(one, str) for one in listed):
+        return isinstance(value, str) or not -1 < value < len(listed)
+    return isinstance(value, str) or abs(value) == float("inf") or int(value) not in listed
 
 
 def _plain(name):

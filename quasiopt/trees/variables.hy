@@ -117,11 +117,13 @@
   (defn #^ bool other? [self #^ Any value]
     "Tell whether the unlisted `value` is another value, and not 7 given for \"7\" or the reverse.
 
-    A number among words may be the code of one, and a library may take a fraction for a listed whole number."
+    Nor is it a number that a model's library could take for a listed value: as its code, or by dropping a fraction."
     (match value
       (str) (not-in value self.numerals)
-      (| (int) (float)) (and (not-in (str value) self.codes)
-                             (any (gfor one self.values (and (not (isinstance one str)) (or (% one 1) (not (% value 1)))))))
+      (| (int) (float)) (not (or (in (str value) self.codes)
+                                 (if self.numerals
+                                     (and (< (abs value) inf) (in (int value) self.codes))
+                                     (< -1 value (len self.values)))))
       _ False))
 
   (defn #^ float number-code [self #^ Any value]

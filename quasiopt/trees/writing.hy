@@ -182,7 +182,10 @@
 
 (defn #^ int format-of [#^ (get list Strategy) strategies]
   "Return the earliest format that can hold `strategies`."
-  (if (any (gfor one strategies v one.space v.open)) 2 1))
+  (if (any (gfor one strategies (or (any (gfor v one.space v.open))
+                                    (and (isinstance one.root Ensemble) (.option one.root.combiner "probability")))))
+      2
+      1))
 
 
 (defn #^ str file-text [#^ (get list Strategy) strategies]

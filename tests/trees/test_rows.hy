@@ -2,9 +2,10 @@
 
 (import numpy :as np
         pytest
-        qo [QoError UnseenValues action-region assign-credit check compare decide-many draw-tree formula observe probe
+        qo [UNDEFINED QoError UnseenValues action-region assign-credit check compare decide-many draw-tree formula observe probe
             quasi-optimize read-strategy simplify]
-        quasiopt.exports.summaries [Formulas])
+        quasiopt.exports.summaries [Formulas]
+        tests.exports.engines [answers run])
 
 (setv JOBS (observe {"job" (+ (* ["clerk"] 30) (* ["nurse"] 40) (* ["pilot"] 30))
                      "action" (+ (* ["a"] 30) (* ["b"] 40) (* ["c"] 30))})
@@ -37,6 +38,13 @@
 (defn test-a-number-for-its-listed-text-is-not-another-value []
   (with [(pytest.raises QoError :match "Did you mean '7'")]
     ((read-strategy "(strategy s (space (c one-of \"7\" J :open)) (split c ((\"7\") (act a)) ((J) :other (act b))))") {"c" 7})))
+
+
+(defn [(pytest.mark.parametrize "listed, refused, other" [#("a b" [0 1.5 True] [2 -1 404.5 "0"]) #("3 5" ["3" 3.5] [4 4.5 Inf "c"])])]
+  test-a-value-that-may-stand-for-a-listed-one-is-refused [listed refused other]
+  (setv s (read-strategy f"(strategy s (space (c one-of {listed} :open)) (split c (({listed}) (act 1)) (:other (act 2))))")
+        rows (lfor value (+ refused other) {"c" value}))
+  (assert (= (answers s rows) (run "python" s rows) (+ (* [UNDEFINED] (len refused)) (* [2] (len other))))))
 
 
 (defn test-a-formula-takes-a-fraction-as-decide-does []
