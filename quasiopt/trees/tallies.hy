@@ -45,7 +45,8 @@ A tally has one row of state for each situation: the ballots cast, or the scores
 
   (defn #^ None __init__ [self #^ (get Sequence Sequence) members]
     (.__init__ (super) (lfor actions members (list (map likeliest actions))))
-    (setv self.abstention (if (in UNDEFINED self.actions) (.index self.actions UNDEFINED) -1)))
+    ;; No ballot has the code after the last. Before 2.2, numpy crashes on comparing unsigned ballots with -1.
+    (setv self.abstention (.index [#* self.actions UNDEFINED] UNDEFINED)))
 
   (defn #^ tuple standings [self #^ np.ndarray ballots]
     "Sort each row of `ballots`, and return its leader and the leader's margin."
