@@ -37,7 +37,7 @@
 
 (defn #^ bool code? [#^ str text]
   "Tell whether `text` has digits that a number would lose."
-  (bool (re.fullmatch r"0[0-9]+|[0-9]{16,}" text)))
+  (bool (re.fullmatch r"0[0-9]+|[-+−]?[0-9]{16,}" text)))
 
 
 (defn #^ bool no-value? [#^ Any cell]
@@ -51,6 +51,44 @@
       (next (gfor found [(number cell) (.get TRUTHS (.lower (tidy cell)))] :if (is-not found None) found)
             (tidy cell))
       cell))
+
+
+(defn #^ (| int float None) read-number [#^ str text #^ str [decimal ""] #^ str [separator ""]]
+  "Return the number that `text` spells in a table with this `decimal` mark and `separator`, or None.
+
+  If the mark is not known, 1.234 is an error between semicolons, and 1,234 is one elsewhere."
+  (setv [pointed other] (gfor mark ".," (number text mark)))
+  (cond
+    (= decimal ".") pointed
+    (is other None) pointed
+    (or (= decimal ",") (is pointed None)) other
+    (= pointed other) pointed
+    (= separator ";") (if (in "," text) other (raise (two-ways text)))
+    True (if (in "." text) pointed (raise (two-ways text)))))
+
+
+(defn #^ QoError two-ways [#^ str text]
+  "Return the error for a `text` that spells one number with each decimal mark."
+  (setv [small large] (sorted (gfor mark ".," (or (number text mark) 0)) :key abs))
+  (QoError f"{text !r} could be {large} or {small}. Name the decimal mark, as in (read-table path :decimal \".\")."))
+
+
+(defn #^ (get set str) shown-marks [#^ Sequence texts]
+  "Return the decimal marks that any of `texts` needs in order to be a number."
+  (sfor text texts
+        :if (or (in "." text) (in "," text))
+        :setv marks (lfor mark ".," :if (is-not (number text mark) None) mark)
+        :if (= (len marks) 1)
+        (get marks 0)))
+
+
+(defn #^ (get set str) rule-marks [#^ Sequence texts #^ str separator]
+  "Return the decimal marks that `texts` show, which may be tests such as <= 0,5, or lists such as 1,2."
+  (shown-marks (lfor text texts
+                     :setv parts (re.split r"[<>=≤≥≠\[\]()]|\.\." text)
+                     part parts
+                     :if (or (= separator ";") (in "." part) (and (!= separator ",") (> (len parts) 1)))
+                     part)))
 
 
 (defn #^ str plain-pattern [#^ str point]

@@ -127,14 +127,16 @@
 (defclass Table [Mapping]
   "A mapping from column name to array. A name matches in any case and spacing. Make one with `read-table`.
 
-  `size` is the number of rows. `notes` tell what reading set aside. `separator` is that of its file.
+  `size` is the number of rows. `notes` tell what reading set aside. `separator` is that of its file,
+  and `decimal` the decimal mark that was named or that its cells show; either may be empty.
   `space` is that of its variables, where whatever made the table knows it."
 
   (defn #^ None __init__ [self #^ (get dict #(str Column)) columns #^ str [source ""] #^ Iterable [notes #()]
-                          #^ str [separator ""]]
+                          #^ str [separator ""] #^ str [decimal ""]]
     (setv self.columns columns
           self.source source
           self.separator separator
+          self.decimal decimal
           #^ Any self.space None
           self.notes (tuple notes)
           self.size (max (map len (.values columns)) :default 0))

@@ -3,7 +3,7 @@
 (import typing [Any]
         numpy :as np
         quasiopt.support.errors [QoError listing glimpse]
-        quasiopt.tables.cells [NO-VALUE TRUTHS number numbers plain-pattern tidy twins]
+        quasiopt.tables.cells [NO-VALUE TRUTHS number numbers plain-pattern rule-marks tidy twins]
         quasiopt.tables.columns [Column Labels Table relabelled])
 
 (setv MOST-TITLE-ROWS 50
@@ -36,7 +36,10 @@
     (setv named (.named-cells self header)
           points (.decimal-marks self)
           columns (dfor [name c] (.items named) name (.column self c points)))
-    (Table columns self.source (+ self.notes (if self.layout.text [] (twin-notes columns))) self.separator))
+    (setv shown (rule-marks (lfor column (.values columns) :if self.layout.text text column.labels.values :if text text)
+                            self.separator))
+    (Table columns self.source (+ self.notes (if self.layout.text [] (twin-notes columns))) self.separator
+           (or self.layout.decimal (if (= (len shown) 1) (.pop shown) ""))))
 
   (defn #^ (get list str) take-header [self]
     "Remove the header and any title above it, and return the header's cells."
