@@ -70,7 +70,7 @@
       (- (get sums self.place) (get sums (- self.place (np.minimum self.age window)))))
     (setv filled (np.isfinite numbers))
     (with [(np.errstate :invalid "ignore")]
-      (Column (/ (total (np.where filled numbers 0)) (total filled))))))
+      (Column (/ (total (np.where filled numbers 0)) (total filled)) "real"))))
 
 
 (defn #^ (get Iterator (get tuple #(str Column))) running-columns [#^ Past past #^ str name #^ Column column #^ int window]

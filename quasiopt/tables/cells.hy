@@ -4,10 +4,13 @@
         re
         typing [Any]
         unicodedata [normalize]
-        quasiopt.support.errors [QoError])
+        quasiopt.support.errors [QoError]
+        quasiopt.trees.variables [LARGEST-INT])
 
 (setv ;; These mean "no value" among numbers. Among words, NA may well be North America.
       NO-VALUE (frozenset ["" "-" "?" "na" "n/a" "#n/a" "nan" "null" "none"])
+      ERRORS #("#DIV/0!" "#NAME?" "#NULL!" "#NUM!" "#REF!" "#VALUE!" "#SPILL!" "#CALC!")
+      ERROR "which is a spreadsheet's error. Mend it, or leave the column out."
       TRUTHS {"true" True "false" False}
       SPELLINGS (dfor [point groups] [#("." ", '’") #("," ". '’")]
                       point (re.compile (+ r"[-+]?(?:[1-9][0-9]{0,2}(?P<group>[" groups r"])[0-9]{3}(?:(?P=group)[0-9]{3})*"
@@ -37,7 +40,14 @@
 
 (defn #^ bool code? [#^ str text]
   "Tell whether `text` has digits that a number would lose."
-  (bool (re.fullmatch r"0[0-9]+|[-+−]?[0-9]{16,}" text)))
+  (or (bool (re.fullmatch r"0[0-9]+" text))
+      (and (> (len text) 15)
+           (any (gfor mark ".," :setv found (number text mark) (and (isinstance found int) (> (abs found) LARGEST-INT)))))))
+
+
+(defn #^ bool numeral? [#^ str text]
+  "Tell whether `text` is a number with either decimal mark."
+  (or (is-not (number text) None) (is-not (number text ",") None)))
 
 
 (defn #^ bool no-value? [#^ Any cell]
@@ -82,6 +92,12 @@
         (get marks 0)))
 
 
+(defn #^ (get set str) column-marks [#^ Sequence texts]
+  "Return the decimal mark that a column of `texts` needs in order to be numbers, if it needs one."
+  (setv marks (sfor mark ".," :if (column-numbers texts mark) mark))
+  (if (= (len marks) 1) marks (set)))
+
+
 (defn #^ (get set str) rule-marks [#^ Sequence texts #^ str separator]
   "Return the decimal marks that `texts` show, which may be tests such as <= 0,5, or lists such as 1,2."
   (shown-marks (lfor text texts
@@ -91,9 +107,31 @@
                      part)))
 
 
-(defn #^ str plain-pattern [#^ str point]
-  "Return a regular expression for the numbers that need no thought, with this decimal `point`."
-  (+ r"[-+]?(?:0|[1-9][0-9]{0,14})(?:[" point r"][0-9]*)?(?:[eE][-+]?[0-9]{1,2})?"))
+(defn #^ str plain-pattern [#^ str mark]
+  "Return a regular expression for the numbers that need no thought, with this decimal `mark` or with none."
+  (+ " *-?(?:0|[1-9][0-9]{0,14})" (if mark f"(?:[{mark}][0-9]+)?" "") "(?:[eE][-+]?[0-9]{1,2})? *"))
+
+
+(defn #^ (| list None) column-numbers [#^ Sequence texts #^ str mark]
+  "Return the numbers that all the `texts` of a column spell with this decimal `mark`, or None if they do not."
+  (setv plain? (. (re.compile (plain-pattern mark)) fullmatch)
+        #^ list found [])
+  (for [text texts]
+    (.append found (cond
+                     (and text (plain? text)) (float (.replace text "," "."))
+                     (no-value? text) None
+                     (or (is (setx value (number text mark)) None) (code? text)) (return None)
+                     True value)))
+  (when (< (.count found None) (len found))
+    found))
+
+
+(defn #^ (| list None) read-numbers [#^ Sequence texts #^ str marks #^ str decimal #^ str separator]
+  "Return the numbers that a column of `texts` spells with one of `marks`, or None. `read-number` settles two readings."
+  (match (lfor mark marks :setv found (column-numbers texts mark) :if found found)
+    [] None
+    [only] only
+    readings (lfor [text one other] (zip texts #* readings) (if (= one other) one (read-number text decimal separator)))))
 
 
 (defn #^ (| list None) numbers [#^ Sequence texts #^ str points]

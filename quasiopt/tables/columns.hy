@@ -1,44 +1,64 @@
 "A table is named columns. A column is an array, or distinct values and the place of each cell among them."
 
-(import collections.abc [Iterable Iterator Mapping]
-        datetime [date time timedelta]
+(import collections.abc [Callable Iterable Iterator Mapping]
+        datetime [date datetime time timedelta]
         decimal [Decimal]
         functools [cached-property]
         pathlib [Path]
+        re
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.support.errors [QoError listing suggestion]
         quasiopt.trees.actions [as-action action-key]
+        quasiopt.trees.variables [LARGEST-INT]
         quasiopt.tables.cells [folded])
+
+;; Classes of pandas and others whose values are read as their text.
+(setv TEXT-LIKE #("Interval" "Period" "UUID"))
 
 
 (defclass Labels [NamedTuple]
   "Distinct plain values, with None for an empty cell, and the place of each row's value among them."
   #^ list values
-  #^ np.ndarray places)
+  #^ np.ndarray places
+
+  (defn #^ np.ndarray where [self #^ Callable test]
+    "Return which rows have a value that passes `test`."
+    (.take (np.fromiter (map test self.values) bool (len self.values)) self.places))
+
+  (defn #^ "Labels" used [self]
+    "Return these labels without the values that no row has."
+    (setv [kept places] (factorised self.places))
+    (Labels (lfor i (.tolist kept) (get self.values i)) places)))
 
 
 (defclass Column []
-  "The cells of one column. `kind` is that of its variable, where the source tells it.
+  "The cells of one column. Give the `kind` of its variable only where the cells do not tell it.
 
   A `doubt` says why the cells cannot be trusted. It is an error only if the column is used."
 
   (defn #^ None __init__ [self #^ (| np.ndarray Labels) cells #^ (| str None) [kind None] #^ str [doubt ""]]
     (setv self.cells cells
           self.doubt doubt
-          self.numeric (and (isinstance cells np.ndarray) (in cells.dtype.kind "iuf"))
-          self.kind (or kind (cond
-                               (not self.numeric) "one-of"
-                               (= self.array.dtype.kind "f") "real"
-                               True "int"))))
+          self.given-kind kind
+          self.title "A column"
+          self.numeric (and (isinstance cells np.ndarray) (in cells.dtype.kind "iuf"))))
+
+  (defn [cached-property] #^ str kind [self]
+    "The kind of the column's variable. Whole numbers give an int, however they are stored."
+    (cond
+      self.given-kind self.given-kind
+      (not self.numeric) "one-of"
+      (whole? self.array) "int"
+      True "real"))
 
   (defn #^ int __len__ [self]
     (len (if (isinstance self.cells Labels) self.cells.places self.cells)))
 
   (defn [cached-property] #^ np.ndarray array [self]
     "The cells as numbers with NaN where empty, or as objects with None."
-    (if (isinstance self.cells Labels)
-        (.take (objects self.cells.values) self.cells.places)
+    (if (or (isinstance self.cells Labels) (in self.cells.dtype.kind "Mm"))
+        (.take (objects self.labels.values) self.labels.places)
         self.cells))
 
   (defn [cached-property] #^ Labels labels [self]
@@ -46,12 +66,16 @@
     (cond
       (isinstance self.cells Labels) self.cells
       (in self.cells.dtype.kind "iufb") (number-labels self.cells self.kind)
-      True (object-labels (.tolist self.cells))))
+      (in self.cells.dtype.kind "Mm") (time-labels self.cells)
+      True (try
+             (object-labels (.tolist self.cells))
+             (except [error QoError]
+               (raise (QoError f"{self.title}: {(.replace (str error) "an action" "a cell")}") :from None)))))
 
   (defn #^ list plain [self]
     "Return the cells as Python's own values, with None where empty."
     (cond
-      (not self.numeric) (.tolist self.array)
+      (not self.numeric) (lfor cell (.tolist self.array) (plain-cell cell (fn [other] other)))
       (= self.array.dtype.kind "f") (plain-numbers self.array self.kind)
       True (.tolist self.array))))
 
@@ -59,6 +83,11 @@
 (defn #^ np.ndarray objects [#^ list values]
   "Return `values` as a flat array, even if they are themselves sequences."
   (np.fromiter values object (len values)))
+
+
+(defn #^ bool whole? [#^ np.ndarray numbers]
+  "Tell whether all `numbers` but NaN are whole, and small enough for an int variable."
+  (not (.any (| (> numbers (np.floor numbers)) (> (np.abs numbers) (np.float64 LARGEST-INT))))))
 
 
 (defn #^ list plain-numbers [#^ np.ndarray numbers #^ str kind]
@@ -70,6 +99,17 @@
   "Return the labels of an array of numbers, in rising order."
   (setv values (np.unique cells))
   (Labels (plain-numbers values kind) (np.searchsorted values cells)))
+
+
+(defn #^ Labels time-labels [#^ np.ndarray cells]
+  "Return the labels of an array of times or durations, which are text."
+  (setv [values places] (np.unique cells :return-inverse True))
+  (Labels (lfor text (.tolist (.astype values str)) (if (= text "NaT") None (time-text text))) places))
+
+
+(defn #^ str time-text [#^ str text]
+  "Return the ISO `text` of a time without the zeros that only tell how it was stored."
+  (re.sub r"(?: 00:00:00)?(?:\.0+)?$|(?:(?<=\.[0-9]{3})|(?<=\.[0-9]{6}))(?:000)+$" "" (.replace text "T" " ")))
 
 
 (defn #^ (get tuple #(np.ndarray np.ndarray)) factorised [#^ np.ndarray keys]
@@ -97,25 +137,33 @@
   rows)
 
 
-(defn #^ Any plain-cell [#^ Any cell]
+(defn #^ Any plain-cell [#^ Any cell #^ Callable [otherwise as-action]]
   "Return `cell` as a value that a tree can hold."
   (match cell
     (| (float) (np.floating)) (if (= cell cell) (float cell) None)
-    (Decimal) (plain-cell (float cell))
-    (| (date) (time) (timedelta)) (if (= cell cell) (str cell) None)
+    (Decimal) (if (and (.is-finite cell) (= cell (int cell))) (int cell) (plain-cell (float cell)))
+    (| (datetime) (np.datetime64)) (if (= cell cell) (time-text (str cell)) None)
+    (| (date) (time) (timedelta)) (str cell)
     (bytes) (.decode cell :errors "backslashreplace")
-    _ (if (= (. (type cell) __name__) "NAType") None (as-action cell))))
+    _ (cond
+        (= (. (type cell) __name__) "NAType") None
+        (in (. (type cell) __name__) TEXT-LIKE) (str cell)
+        True (otherwise cell))))
+
+
+(defn #^ Labels distinct-labels [#^ list cells]
+  "Return the labels of `cells` that are the same just when they are equal, in order of first appearance."
+  (setv place (dict (zip (dict.fromkeys cells) (range (len cells)))))
+  (Labels (list place) (np.fromiter (map place.__getitem__ cells) np.intp (len cells))))
 
 
 (defn #^ Labels object-labels [#^ list cells]
   "Return the labels of any `cells`, in order of first appearance."
-  (setv keys (if (<= (set (map type cells)) #{str (type None)})
-                 cells
-                 (do (setv cells (list (map plain-cell cells)))
-                     (list (map action-key cells))))
-        distinct (dict (zip keys cells))
-        place (dfor [i key] (enumerate distinct) key i))
-  (Labels (list (.values distinct)) (np.fromiter (map place.__getitem__ keys) np.intp (len keys))))
+  (when (<= (set (map type cells)) #{str (type None)})
+    (return (distinct-labels cells)))
+  (setv cells (list (map plain-cell cells))
+        keys (list (map action-key cells)))
+  (Labels (list (.values (dict (zip keys cells)))) (. (distinct-labels keys) places)))
 
 
 (defn #^ Labels relabelled [#^ Labels labels #^ Iterable values]
@@ -141,6 +189,7 @@
           self.notes (tuple notes)
           self.size (max (map len (.values columns)) :default 0))
     (for [[name column] (.items columns)]
+      (setv column.title f"Column {name !r}")
       (when (!= (len column) self.size)
         (raise (QoError f"Column {name !r} has {(len column)} cells, but another has {self.size}.")))))
 
@@ -172,7 +221,7 @@
     "Return the column `name`."
     (setv found (get self.columns (.name-of self name)))
     (when found.doubt
-      (raise (QoError f"{self.source}, column {name !r}: {found.doubt}")))
+      (raise (QoError found.doubt)))
     found)
 
   (defn #^ (get list dict) rows [self]

@@ -1,148 +1,205 @@
-"A grid of text as people save it: finding its header, and what each column spells."
+"A grid of text as people save it: its header, its rows, and what each column spells."
 
-(import typing [Any]
+(import collections.abc [Iterable]
+        functools [reduce]
+        typing [NamedTuple]
         numpy :as np
-        quasiopt.support.errors [QoError listing glimpse]
-        quasiopt.tables.cells [NO-VALUE TRUTHS number numbers plain-pattern rule-marks tidy twins]
-        quasiopt.tables.columns [Column Labels Table relabelled])
+        quasiopt.support.errors [QoError listing]
+        quasiopt.tables.cells [ERROR ERRORS TRUTHS column-marks numeral? read-numbers rule-marks tidy twins]
+        quasiopt.tables.columns [Column Labels Table distinct-labels objects relabelled whole?]
+        quasiopt.tables.headers [TOP-ROWS header-row names? reach])
 
-(setv MOST-TITLE-ROWS 50
-      ;; Among more values than this, two that look alike are no sign of a slip.
-      MOST-COMPARED-VALUES 1000
+;; Among more values than this, two that look alike are no sign of a slip.
+(setv MOST-COMPARED-VALUES 1000
       OTHER-SEPARATOR "If the separator was mistaken, name it, as in (read-table path :separator \";\").")
 
 
-(defclass Sheet []
-  "The text in the table `cells` of the database `db`. Its columns are c0, c1..., with NULL past a row's end."
+(defclass Layout [NamedTuple]
+  "What a user may say of a file. `read-table` explains each."
+  #^ (| str None) separator
+  #^ (| str None) decimal
+  #^ str encoding
+  #^ (| int None) skip
+  #^ (| str None) sheet
+  #^ bool text)
 
-  (defn #^ None __init__ [self #^ Any db #^ int width #^ str source #^ str separator #^ Any layout]
-    (setv self.db db
-          self.cells (lfor i (range width) f"c{i}")
-          self.source source
+
+(defclass Numbers [NamedTuple]
+  "A column that was read in bulk: its `cells`, which of them are `blank`, and the decimal `mark` that they show."
+  #^ np.ndarray cells
+  #^ np.ndarray blank
+  #^ str mark)
+
+
+(defclass Sheet []
+  "Makes a table of the cells of a file. A cell is text, a workbook's float, or None past the end of its row.
+
+  `faults` has the texts that stand for no usable value, each with its remedy."
+
+  (defn #^ None __init__ [self #^ str source #^ str separator #^ Layout layout]
+    (setv self.source source
           self.separator separator
           self.layout layout
-          self.blank (.join " and " (gfor c self.cells f"({c} is null or {c} = '' or ({c} < '!' and trim({c}) = ''))"))
+          self.blank-rows 0
+          self.advice (if separator f" {OTHER-SEPARATOR}" "")
+          #^ (get dict #(str str)) self.faults (if layout.text {} (dict.fromkeys ERRORS ERROR))
           #^ (get list str) self.notes []))
 
-  (defn #^ Any ask [self #^ str query #^ Any #* arguments]
-    "Return the first value of the answer to `query`."
-    (get (.fetchone (.execute self.db query arguments)) 0))
-
-  (defn #^ Table table [self #^ (| list tuple) [notes #()]]
-    "Return the table under the header."
-    (.extend self.notes notes)
-    (setv header (.take-header self))
-    (.drop-blank-rows self header)
-    (setv named (.named-cells self header)
-          points (.decimal-marks self)
-          columns (dfor [name c] (.items named) name (.column self c points)))
-    (setv shown (rule-marks (lfor column (.values columns) :if self.layout.text text column.labels.values :if text text)
-                            self.separator))
-    (Table columns self.source (+ self.notes (if self.layout.text [] (twin-notes columns))) self.separator
-           (or self.layout.decimal (if (= (len shown) 1) (.pop shown) ""))))
-
-  (defn #^ (get list str) take-header [self]
-    "Remove the header and any title above it, and return the header's cells."
-    (setv found (.execute self.db f"select rowid, * from cells where not ({self.blank}) order by rowid limit ?"
-                          [(+ (or self.layout.skip 0) MOST-TITLE-ROWS)])
-          top (dfor [place #* cells] (.fetchall found)
-                    place (lfor cell cells ((if self.layout.text str.strip tidy) (or cell ""))))
-          rows (list (.values top))
-          skip (if (is self.layout.skip None) (title-rows rows) self.layout.skip))
-    (when (>= skip (len rows))
+  (defn #^ (get tuple #(int (get list str))) header [self #^ (get Iterable list) rows]
+    "Return how many of `rows` stand above the data, and the names in the last of those."
+    (setv skip self.layout.skip
+          #^ list top []
+          #^ list filled [])
+    (for [row rows]
+      (.append top (lfor cell row (cell-text cell ".")))
+      (when (reach (get top -1))
+        (.append filled (- (len top) 1)))
+      (when (> (len filled) (or skip TOP-ROWS))
+        (break)))
+    (when (>= (or skip 0) (len filled))
       (raise (QoError f"{self.source} has no header and no rows.")))
-    (when (is self.layout.skip None)
-      (.check-header self (get rows skip)))
-    (when skip
+    (setv place (if (is skip None) (header-row top) (get filled skip))
+          names (list (map (if self.layout.text str.strip tidy) (get top place))))
+    (.check-header self names)
+    (when (> place (get filled 0))
       (.append self.notes (+ "Above the header, and left out: "
-                             (listing (gfor row (cut rows skip) (.join " " (filter None row)))) ".")))
-    (.execute self.db "delete from cells where rowid <= ?" [(get (list top) skip)])
-    (get rows skip))
+                             (listing (gfor i filled :if (< i place) (.join " " (filter None (map tidy (get top i))))))
+                             ".")))
+    #((+ place 1) names))
 
-  (defn #^ None check-header [self #^ (get list str) header]
-    "Refuse a `header` that is a row of data, or was not divided as its writer meant."
-    (when (and (= self.separator ",") (not self.layout.separator) (any (gfor name header (and (in ";" name) (not (.startswith name "("))))))
-      (raise (QoError (+ f"{self.source} could be divided at its commas or at its semicolons. "
-                         "Name the separator, as in (read-table path :separator \";\")."))))
-    (setv numerals (lfor name header :if (is-not (number name) None) name))
-    (when (!= numerals (lfor i (range (len numerals)) (str i)))
-      (raise (QoError (+ f"{self.source}: the first row should name the columns, but is {(listing header)}. "
-                         f"Add a header, or say how many rows stand above it with :skip. {OTHER-SEPARATOR}"))))
-    (when (and self.separator (not self.layout.separator) (not (any (cut header 1 None))) (in "," (get header 0)))
-      (raise (QoError (+ f"{self.source} reads as the one column {(glimpse (get header 0))}. "
-                         f"Look for a quote that is never closed. {OTHER-SEPARATOR}")))))
+  (defn #^ None check-header [self #^ (get list str) names]
+    "Refuse a header that is a row of data, or whose `names` cannot be used."
+    (when (any (gfor name names (in "\x00" name)))
+      (raise (UnicodeError)))
+    (when (and (is self.layout.skip None) (not (names? names)))
+      (raise (QoError (+ f"{self.source}: the first row should name the columns, but is {(listing names)}. "
+                         f"Add a header, or say how many rows stand above it with :skip.{self.advice}"))))
+    (setv #^ set seen (set))
+    (for [name (filter None names)]
+      (when (in name self.faults)
+        (raise (QoError f"{self.source}: a column's name is {name !r}, {(get self.faults name)}")))
+      (when (in name seen)
+        (raise (QoError (+ f"{self.source} has two columns called {name !r}. Rename one, "
+                           "or if the names are in a lower row, say how many rows stand above it with :skip."))))
+      (.add seen name)))
 
-  (defn #^ None drop-blank-rows [self #^ (get list str) header]
-    "Remove the rows with nothing in them. Under a lone name, those above the last value are empty cells."
-    (setv last (if (any (cut header 1 None)) None (.ask self f"select max(rowid) from cells where not ({self.blank})"))
-          count (.ask self f"delete from cells where {self.blank} and rowid > ?" (or last -1)))
-    (when count
-      (.append self.notes f"Blank rows left out: {count :,}.")))
-
-  (defn #^ (get dict #(str str)) named-cells [self #^ (get list str) header]
-    "Return the database's column for each name in `header`, and refuse rows that do not fit it."
-    (setv names (list (filter None header)))
-    (for [name names]
-      (when (> (.count names name) 1)
-        (raise (QoError f"{self.source} has two columns called {name !r}. Rename one."))))
-    (for [[name c] (zip header self.cells)]
+  (defn #^ dict named [self #^ (get list str) header #^ list columns]
+    "Return `columns` by the names in `header`, without blank rows, and refuse rows that do not fit it."
+    (setv last (- (reach header) 1)
+          size (len (blank-cells (get columns 0)))
+          columns (+ columns (* [(Labels [None] (np.zeros size np.intp))] (- (len header) (len columns))))
+          ;; Under a lone name, a blank row is an empty cell.
+          columns (if last (.without-blank-rows self columns) columns))
+    (for [[i [name column]] (enumerate (zip (+ header (* [""] (len columns))) columns))]
       (cond
-        (and (not name) (= c "c0")) (.append self.notes "The first column has no name, and was left out.")
-        (not name) (.refuse-rows self f"trim({c}) <> ''"
-                                 f"cell {(+ (int (cut c 1 None)) 1)} has no column name above it.")
-        (and (= name (get names -1)) (!= c "c0"))
-          (.refuse-rows self f"{c} is null" f"the row ends before the column {name !r}.")))
-    (dfor [name c] (zip header self.cells) :if name name c))
+        (and (not name) (= i 0)) (.append self.notes "The first column has no name, and was left out.")
+        (not name) (.refuse-rows self (bnot (blank-cells column)) f"cell {(+ i 1)} has no column name above it.")
+        (and (= i last) (isinstance column Labels))
+          (.refuse-rows self (.where column (fn [cell] (is cell None))) f"the row ends before the column {name !r}.")))
+    (dfor [name column] (zip header columns) :if name name column))
 
-  (defn #^ None refuse-rows [self #^ str condition #^ str cause]
-    "Raise an error for the first row that meets `condition`, if any does."
-    (setv place (.ask self f"select min(rowid) from cells where {condition}"))
-    (when (is-not place None)
-      (setv index (.ask self "select count(*) from cells where rowid < ?" place))
-      (raise (QoError f"{(.where (Table {} self.source) index)}: {cause} {OTHER-SEPARATOR}"))))
+  (defn #^ list without-blank-rows [self #^ list columns]
+    "Return `columns` without the rows that have nothing in them."
+    (setv blank (blank-cells (get columns -1)))
+    (when (.any blank)
+      (setv blank (reduce np.logical-and (map blank-cells columns))))
+    (+= self.blank-rows (.sum blank))
+    (when self.blank-rows
+      (.append self.notes f"Blank rows left out: {self.blank-rows :,}."))
+    (if (.any blank) (lfor column columns (taken column (bnot blank))) columns))
 
-  (defn #^ str decimal-marks [self]
-    "Return the decimal marks that the file may use, its usual one first."
-    (setv commas (.join " or " (gfor c self.cells f"regexp_full_match({c}, $1)")))
+  (defn #^ None refuse-rows [self #^ np.ndarray wrong #^ str cause]
+    "Raise an error for the first row that is `wrong`, if any is."
+    (when (.any wrong)
+      (raise (QoError f"{(.where self wrong)}: {cause}{self.advice}"))))
+
+  (defn #^ str where [self #^ np.ndarray wrong]
+    "Return the words for the first row that is `wrong`."
+    (.where (Table {} self.source) (np.argmax wrong)))
+
+  (defn #^ Table table [self #^ dict cells]
+    "Return the table that the columns of `cells` spell."
+    (setv decimal (or self.layout.decimal (.shown-decimal self (.values cells)))
+          columns (dfor [name column] (.items cells)
+                        name (if (isinstance column Numbers) (number-column column.cells) (.column self name column decimal))))
+    (Table columns self.source (+ self.notes (if self.layout.text [] (twin-notes columns))) self.separator decimal))
+
+  (defn #^ str shown-decimal [self #^ Iterable columns]
+    "Return the decimal mark that the text in `columns` shows, if it shows just one."
+    (setv marks (sfor column columns
+                      :setv texts (when (isinstance column Labels) (lfor cell column.values :if (isinstance cell str) cell))
+                      mark (cond
+                             (is texts None) column.mark
+                             self.layout.text (rule-marks texts self.separator)
+                             True (column-marks texts))
+                      mark))
+    (if (= (len marks) 1) (.pop marks) ""))
+
+  (defn #^ Column column [self #^ str name #^ Labels cells #^ str decimal]
+    "Return the column that `cells` spell: all numbers, all true and false, or else text."
+    (setv clean (if self.layout.text str.strip tidy)
+          texts (lfor cell cells.values (or (if (isinstance cell str) (clean cell) (cell-text cell decimal)) None))
+          doubt (.fault self name (Labels texts cells.places)))
+    (when (or doubt self.layout.text)
+      (return (Column (relabelled cells texts) :doubt doubt)))
+    (try
+      (setv found (read-numbers texts (or self.layout.decimal ".,") decimal self.separator))
+      (except [error QoError]
+        (return (Column (relabelled cells texts) :doubt f"{self.source}, column {name !r}: {error}"))))
+    (setv texts (lfor text texts (if (= text "#N/A") None text)))
     (cond
-      self.layout.decimal self.layout.decimal
-      (and (= self.separator ";") (.ask self f"select exists(from cells where {commas})" r" *-?[0-9.]*,[0-9]+ *")) ",."
-      True ".,"))
+      found (number-column (.take (np.array found float) cells.places))
+      (all (gfor text texts :if text (in (.lower text) TRUTHS)))
+        (Column (relabelled cells (gfor text texts (and text (get TRUTHS (.lower text))))))
+      True (Column (relabelled cells texts))))
 
-  (defn #^ Column column [self #^ str c #^ str points]
-    "Return what the column `c` spells. Plain numbers are read in bulk, and other cells once for each spelling."
-    (setv plain f"regexp_full_match({c}, '{(plain-pattern (get points 0))}')"
-          repeats (.ask self f"select count(distinct {c}) * 4 < count(*) from (from cells limit 10000)")
-          spellings (if repeats "spellings" "cells")
-          odd (+ f"select exists(from (select trim({c}) {c} from {spellings} where not {plain}) "
-                 f"where not {plain} and not list_contains(?, lower({c})))"))
-    (when repeats
-      (.execute self.db f"create or replace table spellings as select distinct {c} from cells"))
-    (when (or self.layout.text (.ask self odd (list NO-VALUE)))
-      (return (spelt-column (.labels self c) points self.layout.text)))
-    (setv spelling (if (= (get points 0) ".") c f"replace({c}, ',', '.')")
-          cells (np.ma.filled (get (.fetchnumpy (.execute self.db f"select try_cast({spelling} as double) x from cells")) "x") np.nan))
-    (cond
-      (.all (np.isnan cells)) (spelt-column (.labels self c) points False)
-      (.any (> cells (np.floor cells))) (number-column cells False)
-      True (number-column cells (not (.ask self f"select exists(from {spellings} where regexp_matches({c}, '[0-9][.,eE]'))")))))
-
-  (defn #^ Labels labels [self #^ str c]
-    "Return the distinct texts of the column `c`, and the place of each row among them."
-    (.execute self.db (+ "create or replace table texts as "
-                         f"select coalesce({c}, '') t from cells group by t order by min(rowid)"))
-    (setv query f"select texts.rowid x from cells join texts on coalesce({c}, '') = t order by cells.rowid")
-    (Labels (lfor [text] (.fetchall (.execute self.db "from texts")) text)
-            (get (.fetchnumpy (.execute self.db query)) "x"))))
+  (defn #^ str fault [self #^ str name #^ Labels texts]
+    "Return a message on the first of `texts` that stands for no usable value, if any does."
+    (when (.isdisjoint (.keys self.faults) texts.values)
+      (return ""))
+    (setv wrong (.where texts (fn [text] (in text self.faults)))
+          text (get texts.values (get texts.places (np.argmax wrong)))
+          kind (if (any (map numeral? (filter None texts.values))) "numbers" "values"))
+    f"{(.where self wrong)}: column {name !r} holds {kind}, but this cell is {text !r}, {(get self.faults text)}"))
 
 
-(defn #^ int title-rows [#^ (get list (get list str)) rows]
-  "Return how many of the first `rows` are a title: those with at most half the cells of a full row."
-  (setv filled (lfor row rows (len (list (filter None row)))))
-  (next (gfor [i count] (enumerate filled)
-              :if (or (> (* 2 count) (max filled)) (and (= (max filled) 2) (not (get rows i 0)) (get rows i 1)))
-              i)
-        0))
+(defn #^ str cell-text [#^ (| str float None) cell #^ str decimal]
+  "Return `cell` as a CSV file with this `decimal` mark would hold it."
+  (if (isinstance cell float) (.replace (str cell) "." (or decimal ".")) (or cell "")))
+
+
+(defn #^ (get list Labels) text-columns [#^ (get Iterable list) rows #^ int least]
+  "Return the columns of `rows`, and at `least` so many."
+  (setv #^ list cells []
+        #^ list widths [])
+  ;; One flat list spares the garbage collector a million rows.
+  (for [row rows]
+    (.extend cells row)
+    (.append widths (len row)))
+  (setv flat (objects [#* cells None])
+        lengths (np.array widths np.intp)
+        starts (- (np.cumsum lengths) lengths))
+  (lfor i (range (max least (.max lengths :initial 0)))
+        (distinct-labels (.tolist (.take flat (np.where (< i lengths) (+ starts i) -1))))))
+
+
+(defn #^ np.ndarray blank-cells [#^ (| Labels Numbers) column]
+  "Return which cells of `column` have nothing in them."
+  (if (isinstance column Numbers)
+      column.blank
+      (.where column (fn [cell] (not (tidy (cell-text cell ".")))))))
+
+
+(defn #^ (| Labels Numbers) taken [#^ (| Labels Numbers) column #^ np.ndarray kept]
+  "Return the rows of `column` that are `kept`."
+  (if (isinstance column Numbers)
+      (Numbers (get column.cells kept) (get column.blank kept) column.mark)
+      (.used (Labels column.values (get column.places kept)))))
+
+
+(defn #^ Column number-column [#^ np.ndarray cells]
+  "Return the column of the floats `cells`, as integers if they all are."
+  (Column (if (and (whole? cells) (not (.any (np.isnan cells)))) (.astype cells np.int64) cells)))
 
 
 (defn #^ (get list str) twin-notes [#^ (get dict #(str Column)) columns]
@@ -152,22 +209,3 @@
         :setv pair (twins column.labels.values)
         :if pair
         f"In column {name !r}, {(get pair 0) !r} and {(get pair 1) !r} count as different values."))
-
-
-(defn #^ Column number-column [#^ np.ndarray cells #^ bool whole]
-  "Return the column of the floats `cells`, which were written as `whole` numbers or not."
-  (Column (if (and whole (not (.any (np.isnan cells)))) (.astype cells np.int64) cells) (if whole "int" "real")))
-
-
-(defn #^ Column spelt-column [#^ Labels labels #^ str points #^ bool keep-text]
-  "Return the column that the texts in `labels` spell: all numbers, all true and false, or else text."
-  (setv texts (lfor text labels.values (or ((if keep-text str.strip tidy) text) None)))
-  (try
-    (setv found (if keep-text None (numbers texts points)))
-    (except [error QoError]
-      (return (Column (relabelled labels texts) :doubt (str error)))))
-  (cond
-    found (number-column (.take (np.array found float) labels.places) (not-in float (map type found)))
-    (and (not keep-text) (all (gfor text texts :if text (in (.lower text) TRUTHS))))
-      (Column (relabelled labels (gfor text texts (and text (get TRUTHS (.lower text))))))
-    True (Column (relabelled labels texts))))
