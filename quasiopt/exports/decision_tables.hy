@@ -9,6 +9,7 @@
         typing [Any]
         quasiopt.exports.cascades [bound]
         quasiopt.support.limits [Meter]
+        quasiopt.tables.cells [meaning]
         quasiopt.trees.spans [MISSING-BIT Span has-present?]
         quasiopt.trees.strategies [Strategy distinct-names]
         quasiopt.trees.syntax [atom-text]
@@ -23,7 +24,7 @@
 (defn #^ str atom [#^ Any value]
   "Return a value as a cell spells it. Text is quoted unless it is a plain word, so it is never a formula."
   (if (and (isinstance value str)
-           (or (in (.lower value) #("null" "true" "false" "inf" "infinity")) (not (.isalpha (cut value 1)))))
+           (or (= (.lower value) "null") (!= (meaning value) value) (not (.isalpha (cut value 1)))))
       (json.dumps value :ensure-ascii (not (.isprintable value)))
       (atom-text value)))
 
@@ -44,13 +45,14 @@
 
 (defn #^ str condition-cell [#^ Variable variable #^ Span span]
   "Return the cell that admits the values of `span`."
-  (if (= span variable.whole)
-      "-"
-      (.join ", " [#* (cond
-                        (not (has-present? span)) []
-                        variable.values (map atom (.values-in variable span))
-                        True [(range-cell variable span)])
-                   #* (if (& span.bits MISSING-BIT) ["null"] [])])))
+  (cond
+    (= span variable.whole) "-"
+    (& span.bits variable.other.bits) f"not({(condition-cell variable (Span 0 0 (- variable.whole.bits span.bits)))})"
+    True (.join ", " [#* (cond
+                           (not (has-present? span)) []
+                           variable.values (map atom (.values-in variable span))
+                           True [(range-cell variable span)])
+                      #* (if (& span.bits MISSING-BIT) ["null"] [])])))
 
 
 (defn #^ str inert-cell [#^ str cell]

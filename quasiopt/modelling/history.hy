@@ -7,7 +7,8 @@
         quasiopt.trees.spaces [Space]
         quasiopt.tables.coding [empty-cells infer-space]
         quasiopt.tables.columns [Column Labels Table combinations]
-        quasiopt.tables.reading [action-names as-names read-table])
+        quasiopt.tables.reading [as-names read-table]
+        quasiopt.tables.roles [action-names])
 
 (setv MOST-SHARES 20)
 
@@ -27,7 +28,7 @@
     (raise (QoError f":window must be a whole number above 0, not {window !r}.")))
   (setv log (read-table table)
         past (Past (combinations (gfor name (as-names (or episode [])) (. log (column name) labels places)) log.size))
-        added (dfor name (action-names log columns)
+        added (dfor name (action-names log columns (as-names (or episode [])))
                     :setv column (.column log name)
                     [title new] [#* (gfor back (range 1 (+ last 1))
                                           #((if (= back 1) f"last {name}" f"{name} {back} back") (.earlier past column back)))

@@ -14,7 +14,8 @@
         quasiopt.formulas.regions [Region region-where]
         quasiopt.tables.coding [empty-cells encode encode-column infer-space refuse-spoilt-numbers]
         quasiopt.tables.columns [Labels Table combinations first-rows]
-        quasiopt.tables.reading [action-names as-names read-table]
+        quasiopt.tables.reading [as-names read-table]
+        quasiopt.tables.roles [action-names]
         quasiopt.modelling.logs.learning [learn learn-permitted])
 
 ;; Numeric actions with more distinct values than this may be measurements rather than choices.
@@ -86,7 +87,8 @@
   (setv log (read-table table))
   (when (= log.size 0)
     (raise (QoError f"{(or log.source "The table")} has no rows.")))
-  (setv acted (action-names log action)
+  (setv acted (action-names log action [#* (if (isinstance weights str) [weights] []) #* (if (is variables None) [] (as-names variables))
+                                        #* (. (spaces.space (or space log.space {})) names)])
         [domain left-out] (log-space log (if (and (is space None) (is variables None)) log.space space) variables
                                      [#* acted #* (if (isinstance weights str) [weights] [])])
         heavy (row-weights log weights)

@@ -2,20 +2,26 @@
 
 (import bisect [bisect-left bisect-right]
         collections [Counter]
-        collections.abc [Generator]
+        collections.abc [Generator Iterable Iterator]
+        functools [reduce]
+        heapq [merge]
+        itertools [pairwise]
         math [inf]
-        typing [Any NamedTuple]
-        quasiopt.support.collector [uncollected]
+        operator [or_]
+        typing [NamedTuple]
+        quasiopt.support.errors [QoError]
         quasiopt.support.limits [Meter]
         quasiopt.support.recursion [unwind]
         quasiopt.trees.actions [UNDEFINED]
         quasiopt.trees.flattening [flat-split]
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [MISSING-BIT Box Span interval meet narrowed]
-        quasiopt.formulas.conditions [united])
+        quasiopt.trees.spans [MISSING-BIT Box Span has-present? interval meet narrowed]
+        quasiopt.trees.variables [Variable]
+        quasiopt.formulas.conditions [united]
+        quasiopt.tables.conditions [complement])
 
-;; A leaf with this note has no action as no rule holds. Where two clash, the note holds their numbers.
+;; The note tells a leaf where no rule holds from one whose rule says :undefined.
 (setv GAP (leaf UNDEFINED :from #())
       MOST-GROUPS-TRIED 16)
 
@@ -27,58 +33,118 @@
   #^ tuple tests)
 
 
-(defn #^ Node arrange [#^ (get list Rule) rules #^ Space space #^ bool first-wins]
-  "Return the tree of `rules`. Where several hold the first may win, and otherwise they must agree."
-  (setv meter (Meter "Turning the rules into a tree" "Rules that overlap less make a smaller one."))
-  (defn #^ tuple problem [#^ list live #^ Box box]
+(defclass Conflict [QoError]
+  "Two rules both hold in some situation, and their actions differ.")
+
+
+(defn #^ (get tuple #(Node (get set int))) arrange [#^ (get list Rule) rules #^ Space space #^ bool first-wins
+                                                    #^ Meter meter]
+  "Return the tree of `rules`, and the numbers of those that decide some situation.
+
+  Where several hold the first may win. Otherwise they must agree, and a rule decides only where it holds alone."
+  (setv #^ (get set int) deciding (set))
+  (defn #^ tuple problem [#^ Iterable candidates #^ Box box]
     ;; Only what the rules still test is kept of the box, so that pathways meet in the memo.
-    (setv tested (sfor rule live [position _] rule.tests position))
-    #((tuple live) (tuple (gfor [i span] (enumerate box) (if (in i tested) span (get space.whole i))))))
+    (setv live (tuple (if first-wins (until-sure candidates) candidates))
+          tested (sfor rule live [position _] rule.tests position))
+    (.spend meter (/ (len live) 8))
+    #(live (tuple (gfor [i span] (enumerate box) (if (in i tested) span (get space.whole i))))))
   (defn #^ Generator step [#^ tuple given]
-    (setv [live box] given
-          found (outcome live first-wins))
+    (setv [live box] given)
+    (when (not live)
+      (return GAP))
+    (when (or first-wins (= (len live) 1))
+      (.add deciding (. live [0] number)))
+    (when (and (not first-wins) (setx pair (clashing live)))
+      (raise (conflict (lfor rule rules :if (in rule.number pair) rule) space)))
+    (setv found ((if first-wins first-outcome agreed-outcome) live deciding))
     (when found
       (return found))
-    (.spend meter (/ (len live) 8))
-    (setv [position spans] (best-cut live space box)
+    (setv [position halves] (best-cut live space box)
+          v (get space position)
           #^ list branches [])
-    (for [span spans]
-      (.append branches #(span (yield (problem (within live position span first-wins) (narrowed box position span))))))
-    (return (flat-split (get space position) branches)))
-  (for [[position span] (enumerate space.whole)]
-    (setv rules (within rules position span first-wins)))
-  (with [(uncollected)]
-    (unwind step (problem rules space.whole) meter)))
+    (for [[spans part] (or (disjoint-parts live position v (get box position))
+                           (gfor span halves #([span] (within live position span))))]
+      (setv child (yield (problem part (narrowed box position (get spans 0)))))
+      (.extend branches (gfor span spans #(span child))))
+    (return (flat-split v branches)))
+  #((unwind step (problem rules space.whole) meter) deciding))
 
 
-(defn #^ (| Leaf None) outcome [#^ tuple rules #^ bool first-wins]
-  "Return the leaf that `rules` come to without another test, if they do."
-  (setv sure (lfor rule rules :if (not rule.tests) rule)
-        rival (next (gfor rule sure :if (is-not rule.outcome (. sure [0] outcome)) rule) None))
-  (cond
-    (not rules) GAP
-    (not sure) None
-    (and first-wins (not (. rules [0] tests))) (. rules [0] outcome)
-    (and rival (not first-wins)) (leaf UNDEFINED :from #((. sure [0] number) rival.number))
-    (all (gfor rule rules (is rule.outcome (. sure [0] outcome)))) (. sure [0] outcome)
-    True None))
+(defn #^ (get Iterator Rule) until-sure [#^ (get Iterable Rule) rules]
+  "Yield `rules` as far as the first that has no test left."
+  (for [rule rules]
+    (yield rule)
+    (when (not rule.tests)
+      (return))))
 
 
-(defn #^ (get list Rule) within [#^ Any rules #^ int position #^ Span open #^ bool first-wins]
-  "Return the `rules` that can hold where the variable at `position` is in `open`, with what is left to test."
-  (setv live [])
+(defn #^ (| Leaf None) first-outcome [#^ tuple rules #^ set deciding]
+  "Return the leaf of the first of `rules` to hold, if no test could change it or show that another rule is `deciding`."
+  (setv last (get rules -1))
+  (when (and (not last.tests) (all (gfor rule rules (and (is rule.outcome last.outcome) (in rule.number deciding)))))
+    last.outcome))
+
+
+(defn #^ (| Leaf None) agreed-outcome [#^ tuple rules #^ set deciding]
+  "Like `first-outcome` for `rules` that are not `clashing`."
+  (setv sure (lfor rule rules :if (not rule.tests) rule))
+  (when (and sure (or (> (len sure) 1) (in (. sure [0] number) deciding)))
+    (. sure [0] outcome)))
+
+
+(defn #^ (| tuple None) clashing [#^ tuple rules]
+  "Return the numbers of a rule that has no test left and of one with another outcome, if `rules` has such a pair."
+  (setv sure (next (gfor rule rules :if (not rule.tests) rule) None))
+  (when sure
+    (next (gfor rule rules :if (is-not rule.outcome sure.outcome) #(sure.number rule.number)) None)))
+
+
+(defn #^ Conflict conflict [#^ (get list Rule) pair #^ Space space]
+  "Return the error for a `pair` of rules that overlap, with a situation in both."
+  (setv [one other] pair
+        box (gfor [i whole] (enumerate space.whole)
+                  :setv [ours theirs] (gfor rule pair (.get (dict rule.tests) i [whole]))
+                  (max (gfor span ours part (inside theirs span) part) :key has-present?)))
+  (Conflict (+ f"rules {one.number} and {other.number} conflict, as both hold in {(.example space (tuple box))} "
+               "and their actions differ.")))
+
+
+(defn #^ (get tuple #(Span ...)) inside [#^ (get Iterable Span) spans #^ Span open]
+  "Return the parts of `spans` that are in `open`."
+  (tuple (filter None (united (gfor span spans (meet span open))))))
+
+
+(defn #^ (get Iterator Rule) within [#^ tuple rules #^ int position #^ Span open]
+  "Yield the `rules` that can hold where the variable at `position` is in `open`, with what is left to test."
   (for [rule rules]
     (setv tests (dict rule.tests))
     (when (in position tests)
-      (setv spans (tuple (filter None (united (gfor span (get tests position) (meet span open))))))
+      (setv spans (inside (get tests position) open))
       (cond
         (not spans) (continue)
         (= spans #(open)) (del (get tests position))
         True (setv (get tests position) spans)))
-    (.append live (Rule rule.number rule.outcome (tuple (.items tests))))
-    (when (and first-wins (not tests))
-      (break)))
-  live)
+    (yield (Rule rule.number rule.outcome (tuple (.items tests))))))
+
+
+(defn #^ list disjoint-parts [#^ tuple rules #^ int position #^ Variable v #^ Span open]
+  "Return the spans of each distinct test of `v`, then the rest of `open`, each with the `rules` that can hold there.
+
+  That divides a lookup table in one step. If two tests overlap, return nothing."
+  (setv #^ dict groups {})
+  (for [rule rules]
+    (setv tests (dict rule.tests)
+          own (.pop tests position None))
+    (.append (.setdefault groups own []) (Rule rule.number rule.outcome (tuple (.items tests)))))
+  (setv free (.pop groups None [])
+        spans (sorted (gfor own groups span own span))
+        bits (lfor span spans span.bits))
+  (when (or (!= (sum bits) (reduce or_ bits))
+            (any (gfor [one other] (pairwise (gfor span spans :if (< span.low span.high) span)) (> one.high other.low))))
+    (return []))
+  (setv rest (inside (complement (united spans) v) open))
+  [#* (gfor [own group] (.items groups) #(own (merge group free))) #* (if rest [#(rest free)] [])])
 
 
 (defn #^ tuple best-cut [#^ tuple rules #^ Space space #^ Box box]

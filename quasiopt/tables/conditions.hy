@@ -1,6 +1,7 @@
 "The cells of a decision table: DMN's unary tests, such as `<= 20`, `[10..30)`, `calm, wild` and `-`."
 
-(import math [inf]
+(import itertools [pairwise]
+        math [inf]
         re
         typing [Any NamedTuple]
         quasiopt.support.errors [QoError listing glimpse]
@@ -9,14 +10,19 @@
         quasiopt.trees.syntax [read-atom read-forms]
         quasiopt.trees.variables [Variable]
         quasiopt.formulas.conditions [united]
-        quasiopt.tables.cells [code? meaning numbers]
-        quasiopt.tables.coding [intended spellings])
+        quasiopt.tables.cells [code? meaning number read-number]
+        quasiopt.tables.coding [intended]
+        quasiopt.tables.columns [Table])
 
 (setv ANYTHING #("" "-" "–" "—" "*")
       LONGEST-CELL 1_000_000
       QUOTED r"\"(?:[^\"\\]|\\.)*+\""
       WORD (+ "(?:" QUOTED r"|(?:[^\"<>=≤≥≠\[\].]|\.(?!\.))+?)")
-      ITEM (re.compile (+ r"((?:" QUOTED r"|[^\",])*+)(,|\Z)") re.DOTALL)
+      TOKEN (re.compile (+ QUOTED r"|[0-9]++(?:[.,][0-9]++)*+|[\",]") re.DOTALL)
+      CURLY-QUOTED (re.compile r"[“„]([^“”„]*+)[”“]")
+      OPERATOR (re.compile r"[<>=≤≥≠]|\.\.")
+      NUMBER-TEST (re.compile r"(?:[<>≤≥]=?|[\[\](]?\s*+[-+]?[0-9][0-9,]*+(?:\.[0-9]++)?\s*+\.\.)\s*+[-+]?[0-9][0-9.,]*+\s*+[\[\])]?")
+      ERROR-CELL (re.compile r"#(?:[A-Z/0]+[!?]|N/A|NV|#{3,})|Err:[0-9]{3}")
       COMPARISON (re.compile (+ r"(<=|>=|<>|!=|==|[<>=≤≥≠])\s*+(" WORD ")") re.DOTALL)
       RANGE (re.compile (+ r"([\[\](]?+)\s*+(" WORD r")\.\.\s*+(" WORD r")\s?([\[\])]?)") re.DOTALL)
       NEGATION (re.compile r"not\s*\((.*)\)" (| re.DOTALL re.IGNORECASE))
@@ -38,77 +44,99 @@
 (setv ALWAYS (Condition #() True))
 
 
-(defn #^ Any word-value [#^ str word]
+(defclass Notation [NamedTuple]
+  "How a table writes numbers: its `decimal` mark and `separator`, and whether a cell that is no list has a decimal comma."
+  (setv #^ str decimal ""
+        #^ str separator ""
+        #^ bool commas-shown False))
+
+
+(defn #^ Notation table-notation [#^ Table table #^ (get list str) acted]
+  "Return the notation of `table`, whose columns `acted` hold actions."
+  (Notation table.decimal table.separator
+            (and (= table.decimal ",")
+                 (any (gfor [title column] (.items table.columns)
+                            cell column.labels.values
+                            (and (isinstance cell str) (re.search "[0-9],[0-9]" cell)
+                                 (if (in title acted) (number cell ",") (.search OPERATOR cell))))))))
+
+
+(defn #^ Any word-value [#^ str word #^ Notation notation]
   "Return the value that `word` spells: quoted text, a number, true, false, null, or else plain text."
   (setv text (.strip word))
   (cond
     (re.fullmatch QUOTED text re.DOTALL) (read-atom text 0)
     (not text) (raise (QoError "a value is missing before or after a comma or comparison."))
+    (.fullmatch ERROR-CELL text)
+      (raise (QoError f"{text} is a spreadsheet's error. Mend its formula, or put it in quotes if it is a name."))
     (= (.lower text) "null") None
     (code? text) text
+    (is-not (setx amount (read-number text notation.decimal notation.separator)) None) amount
     True (meaning text)))
 
 
-(defn #^ str with-points [#^ str text #^ bool decimal-commas]
-  "Return `text` with its decimal commas as points, and refuse a comma that could mean two things."
-  (setv bare (re.sub QUOTED "" text)
-        doubtful (re.findall r"[0-9],[0-9]+" bare)
-        ordered (re.search r"[<>≤≥]|\.\." bare))
+(defn #^ bool one-number? [#^ str digits #^ bool compared #^ Notation notation]
+  "Tell whether `digits` with commas are one number and not a list, and refuse those that could be either."
+  (setv mark (or notation.decimal (if (= notation.separator ";") "," "."))
+        possible (is-not (number digits mark) None)
+        ;; Nobody lists 1 and 000.
+        unlike-a-list (or compared notation.commas-shown (re.match "[1-9].*,0[0-9]" digits)))
   (cond
-    (not doubtful) text
-    (and decimal-commas ordered (= bare text)) (re.sub r"(?<=[0-9]),(?=[0-9])" "." text)
-    (or ordered (and decimal-commas (= (len doubtful) 1)) (all (gfor pair doubtful (= (len pair) 5))))
-      (raise (QoError (+ "a comma between digits could be part of a number or end one. "
-                         "Write numbers as in 1234.5, and put a space after each comma of a list.")))
-    True text))
+    (and possible unlike-a-list (or notation.decimal (= mark ",") (is (number digits ",") None))) True
+    (or possible compared notation.commas-shown)
+      (raise (QoError (+ "a comma between digits could be part of a number or end one. Put a space after each comma "
+                         "of a list. Write a number as in 1234.5, or as = 1234,5 and name the mark with :decimal in read-table.")))
+    True False))
 
 
-(defn #^ Condition read-condition [#^ Any cell #^ bool [decimal-commas False]]
+(defn #^ Condition read-condition [#^ Any cell #^ Notation notation]
   "Return the condition in `cell`, which is text or a plain value."
   (cond
     (is cell None) ALWAYS
     (not (isinstance cell str)) (Condition #(#((Bound "=" cell))) False)
     (in (.strip cell) ANYTHING) ALWAYS
     (> (len cell) LONGEST-CELL) (raise (QoError f"a cell may have at most {LONGEST-CELL :,} characters."))
-    True (do (setv text (with-points (.strip cell) decimal-commas)
+    True (do (setv text (.strip (if (in "\"" cell) cell (.sub CURLY-QUOTED "\"\\1\"" cell)))
                    negation (.fullmatch NEGATION text))
-             (Condition (tuple (gfor item (items (if negation (get negation 1) text)) choice (choices item) choice))
+             (Condition (tuple (gfor item (items (if negation (get negation 1) text) notation) (choice item notation)))
                         (bool negation)))))
 
 
-(defn #^ (get list str) items [#^ str text]
-  "Return the parts of `text` between the commas that are outside quotes."
-  (setv found []
-        at 0)
-  (while (setx item (.match ITEM text at))
-    (.append found (.strip (get item 1)))
-    (when (not (get item 2))
-      (return found))
-    (setv at (.end item)))
-  (raise (QoError "a quote is never closed.")))
+(defn #^ (get list str) items [#^ str text #^ Notation notation]
+  "Return the parts of `text` between the commas that are outside quotes and numbers."
+  (setv compared (bool (.search OPERATOR (re.sub QUOTED "" text :flags re.DOTALL)))
+        commas [-1])
+  (for [token (.finditer TOKEN text)]
+    (setv found (get token 0))
+    (when (= found "\"")
+      (raise (QoError "a quote is never closed.")))
+    (when (and (in "," found) (!= (get found 0) "\"") (or (= found ",") (not (one-number? found compared notation))))
+      (.extend commas (gfor [i letter] (enumerate found (.start token)) :if (= letter ",") i))))
+  (lfor [start end] (pairwise [#* commas (len text)]) (.strip (cut text (+ start 1) end))))
 
 
-(defn #^ list choices [#^ str item]
-  "Return the ways in which one `item` of a cell can hold, each a tuple of bounds."
+(defn #^ (get tuple #(Bound ...)) choice [#^ str item #^ Notation notation]
+  "Return the bounds that must all hold for one `item` of a cell."
+  (defn #^ Bound bound [#^ str operator #^ str word]
+    (Bound (.get SPELLINGS operator operator) (word-value word notation)))
   (setv comparison (.fullmatch COMPARISON item)
         between (.fullmatch RANGE item)
         bare (re.sub QUOTED "\"" item))
   (cond
-    comparison [#((Bound (.get SPELLINGS (get comparison 1) (get comparison 1)) (word-value (get comparison 2))))]
+    comparison #((bound #* (.groups comparison)))
     (and between (= (bool (get between 1)) (bool (get between 4))))
-      [#((Bound (if (in (get between 1) #("(" "]")) ">" ">=") (word-value (get between 2)))
-         (Bound (if (in (get between 4) #(")" "[")) "<" "<=") (word-value (get between 3))))]
-    (and (!= bare "\"") (re.search r"^[\[\](]|^not\s*\(|[\"<>=≤≥≠]|\.\." bare))
+      #((bound (if (in (get between 1) #("(" "]")) ">" ">=") (get between 2))
+        (bound (if (in (get between 4) #(")" "[")) "<" "<=") (get between 3)))
+    (and (!= bare "\"") (re.search r"(?i)^[\[\](]|^not\s*\(|[\"<>=≤≥≠]|\.\." bare))
       (raise (QoError "expected a value, or a test such as <= 20, [10..30], (10..30], not(calm) or -. Put other text in quotes."))
-    (re.fullmatch r"[0-9.]+\s*[-–]\s*[0-9.]+|[0-9.]+\+" bare)
+    (re.fullmatch r"[0-9.,]+\s*[-–]\s*[0-9.,]+|[0-9.,]+\+" bare)
       (raise (QoError "write a range as [10..30] or >= 10. If this is a name, put it in quotes."))
-    True [#((Bound "=" (word-value item)))]))
+    True #((bound "=" item))))
 
 
-(defn #^ (get tuple #(Span ...)) condition-spans [#^ Condition condition #^ Variable v]
-  "Return the values of `v` for which `condition` holds, as rising spans."
-  (setv spelt (spellings v)
-        spans (united (gfor bounds condition.choices span (choice-spans bounds v spelt) span)))
+(defn #^ (get tuple #(Span ...)) condition-spans [#^ Condition condition #^ Variable v #^ dict spelt]
+  "Return the values of `v`, whose `spellings` are `spelt`, for which `condition` holds, as rising spans."
+  (setv spans (united (gfor bounds condition.choices span (choice-spans bounds v spelt) span)))
   (tuple (filter None (if condition.negated (complement spans v) spans))))
 
 
@@ -123,8 +151,8 @@
 (defn #^ list choice-spans [#^ tuple bounds #^ Variable v #^ dict spelt]
   "Return the spans of `v` that meet all of `bounds`."
   (match bounds
-    [["=" value]] [(value-span v (intended v value spelt))]
-    [["!=" value]] (list (complement [(value-span v (intended v value spelt))] v))
+    [["=" value]] [(value-span v value spelt)]
+    [["!=" value]] (list (complement [(value-span v value spelt)] v))
     [one] [(bound-span one v spelt)]
     _ (do (setv [low high] bounds)
           (when (> (bound-code low v spelt) (bound-code high v spelt))
@@ -132,9 +160,10 @@
           [(meet (bound-span low v spelt) (bound-span high v spelt))])))
 
 
-(defn #^ Span value-span [#^ Variable v #^ Any value]
-  "Return the span of `value` alone, which must be one of `v`."
-  (setv code (.code v value))
+(defn #^ Span value-span [#^ Variable v #^ Any written #^ dict spelt]
+  "Return the span of the one value that is `written`, which must be one of `v`."
+  (setv value (if v.values (intended v written spelt) (meaning written))
+        code (.code v value))
   (cond
     (is value None) ONLY-MISSING
     v.ordered (Span (.below v code) code 0)
@@ -160,17 +189,21 @@
   (meet v.whole (if (in "<" bound.operator) (interval (- inf) point) (interval point inf))))
 
 
-(defn #^ Any read-action [#^ Any cell #^ bool [decimal-commas False]]
+(defn #^ bool number-test? [#^ Any cell]
+  "Tell whether `cell` compares with a number, as a condition does and an action seldom would."
+  (and (isinstance cell str) (bool (.fullmatch NUMBER-TEST (.strip cell)))))
+
+
+(defn #^ Any read-action [#^ Any cell #^ Notation notation]
   "Return the action in `cell`: a value as in a condition, or any action as a .qo file writes it."
   (cond
-    (or (is cell None) (and (isinstance cell str) (in (.strip cell) ANYTHING))) (raise (QoError "the action is empty."))
+    (or (is cell None) (and (isinstance cell str) (in (.strip cell) ANYTHING)))
+      (raise (QoError "the action is empty. Fill it in, or name another column with :action."))
     (not (isinstance cell str)) cell
     (re.match r"\s*(\((vector|set|any|mix|inputs)\b|:undefined\s*$)" cell)
       (match (read-forms cell)
         [form] (build-value form)
         _ (raise (QoError "expected one action.")))
     (= (.strip cell) "None") None
-    (re.fullmatch r"\s*-?[0-9]{16,400}\s*" cell) (int cell)
-    True (match (numbers [cell] (if (and decimal-commas (in "," cell)) ",." ".,"))
-           [amount] amount
-           _ (word-value cell))))
+    (re.fullmatch r"\s*[-+]?[1-9][0-9]{15,400}\s*" cell) (int cell)
+    True (word-value cell notation)))

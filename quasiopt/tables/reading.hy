@@ -41,17 +41,6 @@
   (if (and (isinstance names Iterable) (not (isinstance names str))) (lfor name names (str name)) [(str names)]))
 
 
-(defn #^ (get list str) action-names [#^ Table table #^ Any names]
-  "Return the columns `names` as `table` spells them: by default the one called action, or else the last."
-  (setv wanted (cond
-                 (is-not names None) (as-names names)
-                 (in "action" table) ["action"]
-                 True (cut (list table) -1 None)))
-  (when (not wanted)
-    (raise (QoError "There is no column of actions.")))
-  (lfor name wanted (.name-of table name)))
-
-
 (defn #^ QoError not-a-table [#^ Any source]
   "Return the error that says what a table is."
   (QoError f"Expected a table (a path, a data frame, a dict of columns or a list of dicts), not {(glimpse source)}."))
