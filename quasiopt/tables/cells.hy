@@ -1,6 +1,6 @@
 "What the text of a cell means: a number, a truth value, nothing, or just itself."
 
-(import collections.abc [Sequence]
+(import collections.abc [Iterable Sequence]
         re
         typing [Any]
         unicodedata [normalize]
@@ -46,8 +46,8 @@
 
 
 (defn #^ bool numeral? [#^ str text]
-  "Tell whether `text` is a number with either decimal mark."
-  (or (is-not (number text) None) (is-not (number text ",") None)))
+  "Tell whether `text` is a number in digits, with either decimal mark."
+  (any (gfor mark ".," (not-in (number text mark) #(None Inf (- Inf))))))
 
 
 (defn #^ bool no-value? [#^ Any cell]
@@ -83,7 +83,7 @@
   (QoError f"{text !r} could be {large} or {small}. Name the decimal mark, as in (read-table path :decimal \".\")."))
 
 
-(defn #^ (get set str) shown-marks [#^ Sequence texts]
+(defn #^ (get set str) shown-marks [#^ Iterable texts]
   "Return the decimal marks that any of `texts` needs in order to be a number."
   (sfor text texts
         :if (or (in "." text) (in "," text))
@@ -132,23 +132,6 @@
     [] None
     [only] only
     readings (lfor [text one other] (zip texts #* readings) (if (= one other) one (read-number text decimal separator)))))
-
-
-(defn #^ (| list None) numbers [#^ Sequence texts #^ str points]
-  "Return the numbers that all the `texts` of a column spell, or None if they do not.
-
-  `points` holds the decimal marks that the file may use, its usual one first. A column that
-  reads two ways takes the usual mark, unless that would make the other a thousands mark."
-  (setv filled (lfor text texts :if (not (no-value? text)) text)
-        readings (lfor point points
-                       :if (and filled (all (gfor text filled (not (or (is (number text point) None) (code? text))))))
-                       (lfor text texts (if (no-value? text) None (number text point)))))
-  (when (> (len readings) 1)
-    (for [[text one other] (zip texts #* readings)]
-      (when (and (!= one other) (not-in (get points 0) text))
-        (raise (QoError (+ f"{text !r} could be {one} or {other}. Name the decimal mark, "
-                           "as in (read-table path :decimal \".\")."))))))
-  (next (iter readings) None))
 
 
 (defn #^ list twins [#^ Sequence values]

@@ -84,8 +84,9 @@
   (defn #^ str mended [#^ re.Match found]
     (setv [quoted bare] (.groups found))
     (when (or (and bare (% (.count bare "\"") 2)) (and quoted (joins-rows? found separator)))
-      (raise (QoError (+ f"{source}, line {(len (re.split "\r\n?|\n" (cut text (.start found))))}: the quote that starts "
-                         f"{(glimpse (or quoted bare))} is never closed. Close it or remove it. {OTHER-SEPARATOR}"))))
+      (setv line (len (re.split r"\r\n?|\n" (cut text (.start found)))))
+      (raise (QoError (+ f"{source}, line {line}: the quote that starts {(glimpse (or quoted bare))} is never closed. "
+                         f"Close it or remove it. {OTHER-SEPARATOR}"))))
     (if bare
         (+ "\"" (.replace bare "\"" "\"\"") "\"")
         (or quoted (get found 0))))
@@ -93,7 +94,7 @@
 
 
 (defn #^ bool joins-rows? [#^ re.Match quoted #^ str separator]
-  "Tell whether a `quoted` cell is rows between two stray quotes: each of its lines is like the one before it."
+  "Tell whether a `quoted` cell is rows between two stray quotes: its lines divide alike, into numbers or repeats."
   (when (not (and (re.search "[\r\n]" (get quoted 0)) (in separator (get quoted 0))))
     (return False))
   (setv [start end] (.span quoted)
@@ -101,9 +102,8 @@
         after (re.split "[\r\n]" (cut quoted.string end (+ end 2000)))
         rows (lfor line (re.split "[\r\n]+" (+ (get before -1) (get quoted 0) (get after 0))) (.split line separator)))
   (and (= (len (set (map len rows))) 1)
-       (or (> (len rows) 3)
-           (> (len (get rows 0)) 3)
-           (any (gfor column (zip #* rows) (all (map numeral? column)))))))
+       (any (gfor column (zip #* rows) (or (all (map numeral? column))
+                                           (< (len (set (filter None column))) (len (list (filter None column)))))))))
 
 
 (defn #^ (| list None) arrow-columns [#^ bytes data #^ int skipped #^ Sheet sheet]

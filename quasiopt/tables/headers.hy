@@ -28,7 +28,7 @@
   "Tell whether the row at `place` is a title above the row at `header`, by two signs, one of them its own shape."
   (setv [row names] [(get rows place) (get rows header)]
         below (cut rows (+ header 1) None)
-        prose (and (spaced? row) (not (spaced? names)))
+        prose (if (= (len row) 1) (in ", " (get row 0)) (and (spaced? row) (not (spaced? names))))
         uneven (!= (reach row) (reach names))
         set-off (and (not (reach (get rows (- header 1)))) (> (reach (get below 0)) 0))
         names-numbers (any (gfor [i name] (enumerate names)

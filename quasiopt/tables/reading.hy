@@ -178,7 +178,7 @@
 
 (defn #^ np.ndarray arrow-numbers [#^ Any cells]
   "Return a chunked Arrow array of numbers for numpy, with NaN for null. Arrow's own way to do so loads pandas."
-  (setv found (np.concatenate (or (lfor chunk (. (.drop-null cells) chunks) (np.from-dlpack chunk)) [[]])))
+  (setv found (np.concatenate (or (lfor chunk (. (.drop-null cells) chunks) (np.from-dlpack chunk)) [(np.empty 0)])))
   (when (not cells.null-count)
     (return found))
   (setv numbers (np.full (len cells) np.nan)
@@ -200,7 +200,7 @@
   (setv kinds (set (map type cells))
         filled (lfor kind kinds :if (not-in kind.__name__ #("NoneType" "NAType")) kind)
         whole (all (gfor kind filled (issubclass kind #(int np.integer))))
-        exact (tuple (gfor kind filled :if (not (issubclass kind #(float np.floating))) kind)))
+        #^ Any exact (tuple (gfor kind filled :if (not (issubclass kind #(float np.floating))) kind)))
   (cond
     (= kinds #{bool}) (Column (np.array cells))
     (or (not filled) (in bool kinds)

@@ -73,7 +73,7 @@
       (raise (UnicodeError)))
     (when (and (is self.layout.skip None) (not (names? names)))
       (raise (QoError (+ f"{self.source}: the first row should name the columns, but is {(listing names)}. "
-                         f"Add a header, or say how many rows stand above it with :skip.{self.advice}"))))
+                         f"Add a header, or say how many rows stand above it with :skip, even 0.{self.advice}"))))
     (setv #^ set seen (set))
     (for [name (filter None names)]
       (when (in name self.faults)

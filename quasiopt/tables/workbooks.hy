@@ -10,6 +10,7 @@
         quasiopt.support.errors [QoError listing suggestion]
         quasiopt.tables.cells [ERROR]
         quasiopt.tables.columns [Table plain-cell]
+        quasiopt.tables.headers [TOP-ROWS header-row]
         quasiopt.tables.sheets [Layout Sheet text-columns]
         quasiopt.trees.variables [LARGEST-INT])
 
@@ -46,7 +47,9 @@
     (.extend (get rows row) (* [""] (- (+ column 1) (len (get rows row)))))
     (setv (get rows row column) text))
   (setv width (max (map len rows) :default 0))
-  (unmerged (lfor row rows (+ row (* [""] (- width (len row))))) merged))
+  (for [row rows]
+    (.extend row (* [""] (- width (len row)))))
+  (if merged (unmerged rows merged) rows))
 
 
 (defn #^ (get tuple #(Any list)) chosen-sheet [#^ Any book #^ Sheet sheet #^ bool merges]
@@ -64,7 +67,7 @@
                           :key (fn [pair] (sum (gfor row (get pair 1) (- (len row) (.count row "")))))
                           :default #(None []))
         unread (if (and hidden (not wanted)) [f"Hidden, and not read: {(listing hidden)}. Name a sheet with :sheet."] []))
-  (when (not cells)
+  (when (or (is page None) (not cells))
     (raise (QoError (.join " " [f"{sheet.source} has no header and no rows." #* unread]))))
   (.extend sheet.notes unread)
   (when (> (len names) 1)
@@ -90,7 +93,8 @@
         row (cut filled top (+ bottom 1))
         column (range left (min (+ right 1) (len row)))]
     (setv (get row column) (get rows top left)))
-  (setv titles (next (gfor [i row] (enumerate filled) :if (> (len (- (set row) #{""})) 1) i) 0))
+  (setv start (next (gfor [i row] (enumerate rows) :if (any (gfor cell row (.strip (str cell)))) i) None)
+        titles (if (is start None) 0 (header-row (lfor row (cut rows (+ start TOP-ROWS)) (list (map str row))))))
   (lfor [i row] (enumerate rows) (if (and (>= i titles) (any row)) (get filled i) row)))
 
 

@@ -6,7 +6,7 @@
 
 (setv LAYERS ["shell" "exports" "games" "optimizing" "credit" "merging" "modelling" "tables" "formulas"
               "productions" "trees" "support"]
-      HEAVY #{"sympy" "numba" "scipy" "rich" "joblib" "duckdb" "matplotlib" "pandas" "sklearn" "treelite"
+      HEAVY #{"sympy" "numba" "scipy" "rich" "joblib" "pyarrow" "matplotlib" "pandas" "sklearn" "treelite"
               "gymnasium" "pyspiel" "treys"}
       ;; Imports, `require` and `hy.I` all name a module in full, so its text is enough to find them.
       MENTION (re.compile r"\bquasiopt[./]([a-z]+)"))

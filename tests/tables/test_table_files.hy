@@ -1,7 +1,11 @@
 "A file as people save it reads as the clean one does, or is refused for a cause that the message names."
 
-(import gzip
+(import csv
+        gzip
         json
+        subprocess
+        sys
+        hypothesis [given settings strategies :as st]
         pytest
         quasiopt.support.errors [QoError]
         quasiopt.tables.coding [encode infer-space]
@@ -25,6 +29,13 @@
              "blank rows" (+ (.replace CLEAN "fold\n" "fold\n\n,,,,\n  \n") ",,,,\n\n")
              "title" (+ "Friday's game\n\n" CLEAN)
              "padded title" (+ "Friday's game,,,,\n,,,,\n" CLEAN)
+             "lone CRs" (.replace (.replace CLEAN "\n" "\r\n") "fold\r\n" "fold\r")
+             "title with a comma" (+ "Friday, late\n" CLEAN)
+             "title with many commas" (+ "Friday, late, at Al's, upstairs, table 2, poker\n\n" CLEAN)
+             "title of several rows" (+ "Game:,poker,stud\nPlayers:,4,of 6\n\n" CLEAN)
+             "title over semicolons" (+ "Friday, late\n\n" GERMAN)
+             "separator line" (+ "sep=;\n" GERMAN)
+             "spaces around quotes" (.replace CLEAN "calm" " \"calm\" ")
              "stray spaces" (.replace CLEAN "," " , ")
              "spelt gaps" (.replace CLEAN "55,," "55,n/a,")
              "trailing separator" (.replace CLEAN "\n" ",\n")
@@ -45,6 +56,63 @@
 
 (defn [(pytest.mark.parametrize "form" SAVED)] test-saved-forms [tmp-path form]
   (assert (same? (.rows (read-table (saved tmp-path (get SAVED form)))))))
+
+
+(defn [(pytest.mark.parametrize "text, rows"
+         [#("a;b\n1,5;2,5\n3,5;4,5\n" [{"a" 1.5 "b" 2.5} {"a" 3.5 "b" 4.5}])
+          #("kg, net;cm, all\n1,5;2,5\n" [{"kg, net" 1.5 "cm, all" 2.5}])
+          #("a\n1,5\n2,5\n" [{"a" 1.5} {"a" 2.5}])
+          #("a;b\n1.234;2,5\n" [{"a" 1234 "b" 2.5}])
+          #("a;b\n1.234;2.5\n" [{"a" 1.234 "b" 2.5}])
+          #("a,b\n\"1,234\",2.5\n" [{"a" 1234 "b" 2.5}])
+          #("a,b\n1,\"Big\" deal\n2,5\" pipe\n3,a \"b\" c\n"
+            [{"a" 1 "b" "\"Big\" deal"} {"a" 2 "b" "5\" pipe"} {"a" 3 "b" "a \"b\" c"}])
+          #("a,b\n1,\"Main St\nParis, TX\"\n" [{"a" 1 "b" "Main St\nParis, TX"}])
+          #("Fees, 2024\n\nage,fee\n1,2\n" [{"age" 1 "fee" 2}])
+          #("age,fee\n\nchild,free\nadult,5\n" [{"age" "child" "fee" "free"} {"age" "adult" "fee" "5"}])
+          #("inf,a|b\n1,2|3\n4,5\n" [{"inf" 1 "a|b" "2|3"} {"inf" 4 "a|b" "5"}])
+          #("a\n1\n\"\"\n" [{"a" 1} {"a" None}])
+          #("a,b\n-9007199254740993,9007199254740991\n" [{"a" "-9007199254740993" "b" 9007199254740991}])
+          #("a,b\n1.0,1e300\n" [{"a" 1 "b" 1e300}])])]
+  test-hard-files [tmp-path text rows]
+  (assert (= (repr (.rows (read-table (saved tmp-path text)))) (repr rows))))
+
+
+(defn [(settings :max-examples 60 :derandomize True :deadline None)
+       (given (st.lists (st.text "ab\"',;|\t\r\n\\ é" :max-size 6) :min-size 1 :max-size 8) (st.sampled-from ",;\t|")
+              (st.sampled-from [1 600]))]
+  test-any-text-that-the-csv-module-writes-reads-back [tmp-path-factory words separator copies]
+  (setv file (/ (.mktemp tmp-path-factory "csv") "log.csv")
+        rows (lfor [i word] (enumerate (* words copies)) [(+ i 0.5) f"<{word}>" (* "padding" 30)]))
+  (with [stream (open file "w" :newline "" :encoding "utf-8")]
+    (.writerows (csv.writer stream :delimiter separator) [["n" "word" "rest"] #* rows]))
+  (assert (= (lfor row (.rows (read-table file)) (list (.values row))) rows)))
+
+
+(defn [(pytest.mark.parametrize "last, value"
+         [#("7,5" 7.5) #("" None) #(" n/a" None) #("1.200" 1200) #("−2" -2) #("1e3" 1000) #("+4" 4)])]
+  test-the-end-of-a-long-file-reads-as-its-start-would [tmp-path last value]
+  (setv body (.join "" (gfor i (range 9000) f"{i},25;{i};x\r\n"))
+        table (read-table (saved tmp-path f"Log\n\na;b;c\n{body};;\n  \n\n{last};{last};\"y\" z\r")))
+  (assert (= (.rows table) [#* (gfor i (range 9000) {"a" (+ i 0.25) "b" i "c" "x"}) {"a" value "b" value "c" "\"y\" z"}]))
+  (assert (in "Blank rows left out: 2." table.notes)))
+
+
+(defn [(pytest.mark.parametrize "last" ["007" "-9007199254740993"])] test-a-late-code-is-not-a-number [tmp-path last]
+  (setv cells [#* (map str (range 30000)) last])
+  (assert (= (list (get (read-table (saved tmp-path (.join "\n" ["a" #* cells]))) "a")) cells)))
+
+
+(defn test-the-decimal-mark-of-rules-is-found [tmp-path]
+  (for [[text mark] [#("a;b\n<= 1.500;[0,5..2]\n" ",") #("a,b\n\"1,2\",< 0.5\n" ".") #("a,b\n\"1,2\",x\n" "")]]
+    (assert (= (. (read-table (saved tmp-path text) :text True) decimal) mark))))
+
+
+(defn test-a-small-file-loads-nothing-heavy [tmp-path]
+  (setv loaded (subprocess.check-output
+                 [sys.executable "-c" "import hy, sys, qo; qo.read_table(sys.argv[1]); print(*sys.modules)" (saved tmp-path CLEAN)]
+                 :text True))
+  (assert (.isdisjoint #{"pyarrow" "pandas" "python_calamine"} (.split loaded))))
 
 
 (defn test-other-formats [tmp-path]
@@ -102,8 +170,14 @@
           #("a,b\n1,\"x\n2,y\n3,z\n" "never closed")
           #("a,b\n1.5,x\n#DIV/0!,y\n2.5,z\n" "row 2: column 'a' holds numbers, but this cell is '#DIV/0!'")
           #("a,b\n\"1,234\",x\n" "could be 1234 or 1.234")
-          #("a;b;c\n1.234;2,5;x\n" "could be 1234 or 1.234")
-          #("a;b\n1,5;2,5\n3,5;4,5\n" "at its commas or at its semicolons")])]
+          #("a;b\n950;x\n1.200;y\n" "could be 1200 or 1.2")
+          #("a;b;c\n1.234;2,5;0.5\n" "could be 1234 or 1.234")
+          #("a,b;c\nx,y;z\n" "at each ',' or at each ';'")
+          (pytest.param (+ "a,b\n" (* "1,x\n" 30000) "2,\"y\n3,z\n") "line 30002: the quote" :id "late quote")
+          #("a,b\n1,\"x\n2,y\n3,z\"\n4,w\n" "line 2: the quote")
+          #("a,b\n1,\"\n2,\"\n" "line 2: the quote")
+          #("a,b\nx,\"p\nx,q\"\n" "line 2: the quote")
+          #("city\nParis\nRome\nOslo\n#REF!\n" "row 4: column 'city' holds values, but this cell is '#REF!'")])]
   test-refusals [tmp-path text cause]
   (with [(pytest.raises QoError :match cause)]
     (infer-space (saved tmp-path text))))
@@ -126,16 +200,15 @@
     (setv file (saved tmp-path CLEAN :encoding encoding))
     (with [(pytest.raises QoError :match "not UTF-8")]
       (read-table file))
-    (assert (same? (.rows (read-table file :encoding encoding))))))
+    (assert (same? (.rows (read-table file :encoding encoding)))))
+  (assert (same? (.rows (read-table (saved tmp-path (+ "\ufeff" CLEAN) :encoding "utf-16-be") :encoding "utf-16")))))
 
 
 (defn test-a-path-is-only-a-path [tmp-path]
   (saved tmp-path "a,b\n9,9\n" "log1.csv")
   (.mkdir (/ tmp-path "a=1"))
-  (for [name ["log[1].csv" "log?.csv" "log*.csv" "it's.csv" "a=1/log.csv"]]
+  (for [name ["log[1].csv" "log?.csv" "log*.csv" "it's.csv" "a=1/log.csv" "lo\\g[1].csv"]]
     (assert (same? (.rows (read-table (saved tmp-path CLEAN name)))) name))
-  (with [(pytest.raises QoError :match "Rename it")]
-    (read-table (saved tmp-path CLEAN "lo\\g[1].csv")))
   (with [(pytest.raises QoError :match "No such file")]
     (read-table (/ tmp-path "*.csv"))))
 
