@@ -104,7 +104,7 @@
 (defn #^ Labels time-labels [#^ np.ndarray cells]
   "Return the labels of an array of times or durations, which are text."
   (setv [values places] (np.unique cells :return-inverse True))
-  (Labels (lfor text (.tolist (.astype values str)) (if (= text "NaT") None (time-text text))) places))
+  (Labels (list (map plain-cell values)) places))
 
 
 (defn #^ str time-text [#^ str text]
@@ -143,6 +143,8 @@
     (| (float) (np.floating)) (if (= cell cell) (float cell) None)
     (Decimal) (if (and (.is-finite cell) (= cell (int cell))) (int cell) (plain-cell (float cell)))
     (| (datetime) (np.datetime64)) (if (= cell cell) (time-text (str cell)) None)
+    (np.timedelta64) (when (= cell cell)
+                       (str (if (= cell (.astype cell "m8[us]")) (.item (.astype cell "m8[us]")) cell)))
     (| (date) (time) (timedelta)) (str cell)
     (bytes) (.decode cell :errors "backslashreplace")
     _ (cond

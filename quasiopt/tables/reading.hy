@@ -169,7 +169,7 @@
           (categorical-column (.plain (arrow-column whole.dictionary))
                               (arrow-numbers (chunked-array [(.cast whole.indices "int64")])) kind.ordered))
     (or (types.is-string kind) (types.is-large-string kind)) (Column (arrow-labels cells))
-    (and (types.is-timestamp kind) (not kind.tz)) (Column (.to-numpy cells))
+    (or (types.is-duration kind) (and (types.is-timestamp kind) (not kind.tz))) (Column (.to-numpy cells))
     (or (types.is-floating kind) (types.is-integer kind))
       (do (setv numbers (arrow-numbers cells))
           (if (and (types.is-integer kind) (large? numbers)) (listed-column (.to-pylist cells)) (Column numbers)))

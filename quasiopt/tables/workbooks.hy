@@ -136,7 +136,7 @@
 (defn #^ (get tuple #(list list)) ods-features [#^ Path file #^ str name]
   "Return the merged ranges on the sheet `name` of an ODS file, and the places of its formulas with no saved value."
   (defn #^ int count [#^ Any element #^ str what]
-    (int (.get element f"{ODS-TABLE}number-{what}" 1)))
+    (max 1 (int (.get element f"{ODS-TABLE}number-{what}" 1))))
   (with [archive (ZipFile file)]
     (setv xml (.read archive "content.xml")))
   (setv [merged unsaved] [[] []]

@@ -1,6 +1,6 @@
 "One table reads alike from every kind of frame and file, and a workbook reads as it looks."
 
-(import datetime [datetime]
+(import datetime [datetime timedelta]
         zipfile [ZipFile]
         openpyxl
         pandas
@@ -62,6 +62,11 @@
   (setv times [(datetime 2024 1 2 0 0 0 500000) (datetime 2024 1 2 0 0 10) (datetime 2024 1 2 0 0 0 100)])
   (for [column [times (pandas.Series times :dtype "datetime64[ns]")]]
     (assert (= (cells {"t" column}) {"t" ["2024-01-02 00:00:00.500" "2024-01-02 00:00:10" "2024-01-02 00:00:00.000100"]}))))
+
+
+(defn test-a-duration-does-not-depend-on-its-unit []
+  (for [column [[(timedelta 1) None] (pandas.Series [(timedelta 1) None] :dtype "timedelta64[ns]")]]
+    (assert (= (cells {"t" column}) {"t" ["1 day, 0:00:00" None]}))))
 
 
 (defn test-a-cell-that-is-no-value-names-its-column []
@@ -126,7 +131,7 @@
   (defn cell [text [more ""]]
     f"<table:table-cell office:value-type='string' {more}><text:p>{text}</text:p></table:table-cell>")
   (setv rows [(+ (cell "a") (cell "b"))
-              (+ (cell "x" "table:number-rows-spanned='2'") (cell "y"))
+              (+ (cell "x" "table:number-rows-spanned='2' table:number-columns-spanned='0'") (cell "y"))
               "<table:covered-table-cell/><table:table-cell table:formula='of:=1+1'/>"]
         spaces (.join " " (gfor name ["office" "table" "text"] f"xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'")))
   (with [file (ZipFile (/ tmp-path "a.ods") "w")]
