@@ -14,16 +14,18 @@
         quasiopt.support.recursion [unwind]
         quasiopt.trees.actions [UNDEFINED]
         quasiopt.trees.flattening [flat-split]
-        quasiopt.trees.nodes [Leaf Node leaf]
+        quasiopt.trees.nodes [Leaf Node Split leaf]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT Box Span has-present? interval meet narrowed]
         quasiopt.trees.variables [Variable]
+        quasiopt.trees.walks [box-context descend]
         quasiopt.formulas.conditions [united]
         quasiopt.tables.conditions [complement])
 
 ;; The note tells a leaf where no rule holds from one whose rule says :undefined.
 (setv GAP (leaf UNDEFINED :from #())
-      MOST-GROUPS-TRIED 16)
+      MOST-GROUPS-TRIED 16
+      MANY-TESTS 256)
 
 
 (defclass Rule [NamedTuple]
@@ -69,6 +71,22 @@
       (.extend branches (gfor span spans #(span child))))
     (return (flat-split v branches)))
   #((unwind step (problem rules space.whole) meter) deciding))
+
+
+(defn #^ (| dict None) gap-example [#^ Node root #^ Space space #^ Box box #^ Meter meter]
+  "Return a situation in `box` where no rule holds, if there is one."
+  (defn #^ Generator step [#^ tuple problem]
+    (setv [node context] problem)
+    (when (not (isinstance node Split))
+      (return (if (is node GAP) {} None)))
+    (for [[span part] (descend node context)]
+      (setv found (yield part))
+      (when (is-not found None)
+        (return (| {node.variable span} found))))
+    (return None))
+  (setv spans (unwind step #(root (box-context root space box)) meter))
+  (when (is-not spans None)
+    (.example space (tuple (map spans.get space box)))))
 
 
 (defn #^ (get Iterator Rule) until-sure [#^ (get Iterable Rule) rules]
@@ -131,7 +149,8 @@
 (defn #^ list disjoint-parts [#^ tuple rules #^ int position #^ Variable v #^ Span open]
   "Return the spans of each distinct test of `v`, then the rest of `open`, each with the `rules` that can hold there.
 
-  That divides a lookup table in one step. If two tests overlap, return nothing."
+  That divides a lookup table in one step. If two tests overlap, or they are few beside the rules that
+  every part would copy, return nothing."
   (setv #^ dict groups {})
   (for [rule rules]
     (setv tests (dict rule.tests)
@@ -140,7 +159,8 @@
   (setv free (.pop groups None [])
         spans (sorted (gfor own groups span own span))
         bits (lfor span spans span.bits))
-  (when (or (!= (sum bits) (reduce or_ bits))
+  (when (or (< (len groups) (min (len free) MANY-TESTS))
+            (!= (sum bits) (reduce or_ bits))
             (any (gfor [one other] (pairwise (gfor span spans :if (< span.low span.high) span)) (> one.high other.low))))
     (return []))
   (setv rest (inside (complement (united spans) v) open))
@@ -148,7 +168,9 @@
 
 
 (defn #^ tuple best-cut [#^ tuple rules #^ Space space #^ Box box]
-  "Return the position of a variable and two spans of it: the cut that copies the fewest rules, and then the evenest."
+  "Return the position of a variable and two spans of it: the cut that copies the fewest rules, and then the evenest.
+
+  Taking off one rule at a time is quadratic, so among many tests, or with one variable left, only even cuts are tried."
   (setv #^ dict tests {})
   (for [rule rules
         [position spans] rule.tests]
@@ -156,34 +178,43 @@
   (setv [_ _ position spans] (min (gfor [position conditions] (.items tests)
                                         :setv free (- (len rules) (len conditions))
                                         [low high spans] ((if (. space [position] ordered) point-cuts group-cuts)
-                                                          conditions (get box position))
+                                                          conditions (get box position) (or (= (len tests) 1) (> (len conditions) MANY-TESTS)))
                                         #((+ low high (* 2 free)) (abs (- low high)) position spans))))
   #(position spans))
 
 
-(defn #^ Generator point-cuts [#^ list conditions #^ Span open]
+(defn #^ Generator point-cuts [#^ list conditions #^ Span open #^ bool even]
   "Yield each cut of `open` at an end of `conditions`: how many reach each side, and the two spans."
   (setv reaches (lfor spans conditions
                       :setv present (< (. spans [0] low) (. spans [0] high))
                       #((if present (. spans [0] low) inf) (if present (. spans [-1] high) (- inf)) (. spans [-1] bits)))
-        points (sfor spans conditions span spans :if (< span.low span.high) end [span.low span.high] end))
+        points (sorted (sfor spans conditions span spans :if (< span.low span.high) end [span.low span.high] end))
+        margin (if even (// (max 0 (- (len points) 2)) 3) 0))
   (for [[below above] (if open.bits [#(0 MISSING-BIT) #(MISSING-BIT 0)] [#(0 0)])]
     (setv lows (sorted (gfor [low _ bit] reaches (if (& bit below) (- inf) low)))
           highs (sorted (gfor [_ high bit] reaches (if (& bit above) inf high))))
-    (for [point (| points #{open.high})]
+    (for [point #{#* (cut points margin (- (len points) margin)) open.high}]
       (when (or (< open.low point open.high) (and above (= point open.high)))
         (yield #((bisect-left lows point)
                  (if (= point open.high) (sum (gfor reach reaches (get reach 2))) (- (len highs) (bisect-right highs point)))
                  #((interval open.low point below) (interval point open.high above))))))))
 
 
-(defn #^ Generator group-cuts [#^ list conditions #^ Span open]
-  "Like `point-cuts` for a one-of: the commonest groups of values, and half of all the groups together."
+(defn #^ Generator group-cuts [#^ list conditions #^ Span open #^ bool even]
+  "Like `point-cuts` for a one-of: the commonest groups of values, half of all the groups together, or half the values."
   (setv groups (Counter (gfor [span] conditions span.bits))
         half 0)
   (for [bits (cut (sorted groups) (// (len groups) 2))]
     (|= half bits))
-  (for [bits [half #* (dict (.most-common groups MOST-GROUPS-TRIED))] :if (< 0 bits open.bits)]
+  (setv common (lfor [bits count] (.most-common groups MOST-GROUPS-TRIED)
+                     :if (or (not even) (>= (* count MOST-GROUPS-TRIED) (len conditions)))
+                     bits))
+  (for [bits [half #* common #* (if even [(lower-half open.bits)] [])] :if (< 0 bits open.bits)]
     (yield #((sum (gfor [own count] (.items groups) :if (& own bits) count))
              (sum (gfor [own count] (.items groups) :if (& own (bnot bits)) count))
              #((Span 0 0 bits) (Span 0 0 (- open.bits bits)))))))
+
+
+(defn #^ int lower-half [#^ int bits]
+  "Return those of `bits` that are under the middle of the lowest and the highest."
+  (& bits (- (<< 1 (// (+ (.bit-length (& bits (- bits))) (.bit-length bits)) 2)) 1)))

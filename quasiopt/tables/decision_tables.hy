@@ -14,11 +14,11 @@
         quasiopt.trees.nodes [Node leaf]
         quasiopt.trees.spaces :as spaces
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [MISSING-BIT NOTHING Box Span hull meet]
+        quasiopt.trees.spans [MISSING-BIT NOTHING Span hull meet]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.variables [Variable]
-        quasiopt.trees.walks [bare leaves map-leaves pathway-count pathways trim]
-        quasiopt.tables.arranging [GAP Conflict Rule arrange]
+        quasiopt.trees.walks [bare leaves pathway-count trim]
+        quasiopt.tables.arranging [Conflict Rule arrange gap-example]
         quasiopt.tables.cells [folded twins]
         quasiopt.tables.coding [spellings]
         quasiopt.tables.columns [Table]
@@ -185,10 +185,10 @@
           stated (dfor [title v] (.items columns) :if (.implied? self title) v (stated-span v (get tests v)))
           usual (tuple (gfor v space (usual-span v (and (not-in v stated) (bool v.missing)))))
           inner (tuple (gfor [v span] (zip space usual) (meet span (.get stated v span))))
-          beyond (gap-example root space usual))
+          beyond (gap-example root space usual self.meter))
     (Arrangement space (trim (bare root) space)
                  (dfor rule rules :if (not-in rule.number deciding) rule.number (.get idle rule.number covered))
-                 (when (and beyond (all inner)) (gap-example root space inner))
+                 (when (and beyond (all inner)) (gap-example root space inner self.meter))
                  beyond)))
 
 
@@ -221,12 +221,6 @@
   "Return the values of `v` that should have a rule: not the unlisted ones, and the `missing` one only if told."
   (setv span (.listed v v.whole))
   (if missing span (._replace span :bits (& span.bits (bnot MISSING-BIT)))))
-
-
-(defn #^ (| dict None) gap-example [#^ Node root #^ Space space #^ Box box]
-  "Return a situation in `box` where no rule holds, if there is one."
-  (setv holes (trim (map-leaves (fn [end] (leaf (is end GAP))) root :reduce True) space box))
-  (next (gfor [found end] (pathways holes space box) :if end.action (.example space found)) None))
 
 
 (defn #^ (get list str) arrangement-notes [#^ Arrangement found]
