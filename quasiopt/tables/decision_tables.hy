@@ -69,7 +69,7 @@
   (when (= table.size 0)
     (raise (QoError f"{(or table.source "The table")} has no rules.")))
   (with [(uncollected)]
-    (setv book (Rulebook table action (given-space table space) variables (= hit "first"))
+    (setv book (Rulebook table action (if (is space None) None (spaces.space space)) variables (= hit "first"))
           found (.arrangement book)))
   (when (and found.gap (not gaps))
     (raise (QoError (+ f"{book.source} has a gap: no rule holds in {found.gap}. "
@@ -80,12 +80,6 @@
                         #(#* table.notes #* (arrangement-notes found)
                           #* (gfor title book.left-out f"Column {title !r} tests nothing, and was left out."))
                         (tuple found.dead))))
-
-
-(defn #^ (| Space None) given-space [#^ Table table #^ Any space]
-  "Return `space`, if any. An open int would round 17.5 up and past the test < 18, so it is closed unless a header declares it."
-  (when (is-not space None)
-    (Space (gfor v (spaces.space space) (if (and (= v.kind "int") (in v.name table)) (.changed v :open False) v)))))
 
 
 (defclass Rulebook []
@@ -108,7 +102,7 @@
           self.conditions (dfor title (without-remarks table wanted known) title (.read-column self title read-condition))
           self.columns (dfor title self.conditions :setv v (.variable self title) :if v title v)
           self.left-out (lfor title wanted :if (not-in title self.columns) title))
-    (when (< (len (set (.values self.columns))) (len self.columns))
+    (when (< (len (sfor v (.values self.columns) v.name)) (len self.columns))
       (raise (QoError f"Two of the columns {(listing self.columns)} test one variable."))))
 
   (defn #^ list each-cell [self #^ str title #^ Any cells #^ Callable read #^ Any #* arguments]
@@ -170,7 +164,7 @@
 
   (defn #^ Arrangement arranged [self #^ (get dict #(str Variable)) columns]
     "Return the rules arranged, given the variable of each of the `columns`."
-    (setv space (if (is self.given None) (Space (.values columns)) self.given)
+    (setv space (Space (.values (dfor v [#* (or self.given []) #* (.values columns)] v.name v)))
           tests (dfor [title v] (.items columns)
                       v (.each-cell self title (get self.conditions title) condition-spans v (spellings v)))
           rules (lfor [row outcome] (enumerate self.outcomes)

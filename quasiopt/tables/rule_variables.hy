@@ -8,6 +8,7 @@
         quasiopt.trees.syntax [read-forms]
         quasiopt.trees.variables [KINDS Variable variable]
         quasiopt.tables.cells [folded]
+        quasiopt.tables.coding [intended spellings]
         quasiopt.tables.conditions [Condition])
 
 (setv DECLARATION (re.compile (+ r"\(.+\s(" (.join "|" KINDS) r")\s.*\)") re.DOTALL))
@@ -22,11 +23,19 @@
   "Return the variable of the column `title`: that of the `given` space, its header's, or the one its cells imply."
   (setv declared (when (declaration? title)
                    (build-variable (get (read-forms title) 0)))
-        name (if declared declared.name title))
+        v (if (is given None) declared (variable-called (if declared declared.name title) given)))
   (cond
-    (is given None) (or declared (implied-variable title conditions))
-    (in name given) (get given name)
-    True (get given (next (gfor own given.names :if (= (folded own) (folded name)) own) name))))
+    (is v None) (implied-variable title conditions)
+    v.other (do (setv spelt (spellings v))
+                (.listing v (gfor bound (bounds-of conditions) (intended v bound.value spelt))))
+    ;; An open int would round 17.5 up, and past the test < 18. Only a header that says :open means that.
+    (and v.open (not declared)) (.changed v :open False)
+    True v))
+
+
+(defn #^ Variable variable-called [#^ str name #^ Space space]
+  "Return the variable of `space` with this `name`, in any case and spacing."
+  (get space (if (in name space) name (next (gfor own space.names :if (= (folded own) (folded name)) own) name))))
 
 
 (defn #^ list bounds-of [#^ (get list Condition) conditions]
