@@ -14,11 +14,11 @@
         quasiopt.trees.nodes [Node leaf]
         quasiopt.trees.spaces :as spaces
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [MISSING-BIT NOTHING Box Span hull meet]
+        quasiopt.trees.spans [MISSING-BIT NOTHING Span hull meet]
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.variables [Variable]
-        quasiopt.trees.walks [bare leaves map-leaves pathway-count pathways trim]
-        quasiopt.tables.arranging [GAP Conflict Rule arrange]
+        quasiopt.trees.walks [bare leaves pathway-count trim]
+        quasiopt.tables.arranging [Conflict Rule arrange gap-example]
         quasiopt.tables.cells [folded twins]
         quasiopt.tables.coding [spellings]
         quasiopt.tables.columns [Table]
@@ -69,7 +69,7 @@
   (when (= table.size 0)
     (raise (QoError f"{(or table.source "The table")} has no rules.")))
   (with [(uncollected)]
-    (setv book (Rulebook table action (given-space table space) variables (= hit "first"))
+    (setv book (Rulebook table action (if (is space None) None (spaces.space space)) variables (= hit "first"))
           found (.arrangement book)))
   (when (and found.gap (not gaps))
     (raise (QoError (+ f"{book.source} has a gap: no rule holds in {found.gap}. "
@@ -80,12 +80,6 @@
                         #(#* table.notes #* (arrangement-notes found)
                           #* (gfor title book.left-out f"Column {title !r} tests nothing, and was left out."))
                         (tuple found.dead))))
-
-
-(defn #^ (| Space None) given-space [#^ Table table #^ Any space]
-  "Return `space`, if any. An open int would round 17.5 up and past the test < 18, so it is closed unless a header declares it."
-  (when (is-not space None)
-    (Space (gfor v (spaces.space space) (if (and (= v.kind "int") (in v.name table)) (.changed v :open False) v)))))
 
 
 (defclass Rulebook []
@@ -108,7 +102,7 @@
           self.conditions (dfor title (without-remarks table wanted known) title (.read-column self title read-condition))
           self.columns (dfor title self.conditions :setv v (.variable self title) :if v title v)
           self.left-out (lfor title wanted :if (not-in title self.columns) title))
-    (when (< (len (set (.values self.columns))) (len self.columns))
+    (when (< (len (sfor v (.values self.columns) v.name)) (len self.columns))
       (raise (QoError f"Two of the columns {(listing self.columns)} test one variable."))))
 
   (defn #^ list each-cell [self #^ str title #^ Any cells #^ Callable read #^ Any #* arguments]
@@ -170,7 +164,7 @@
 
   (defn #^ Arrangement arranged [self #^ (get dict #(str Variable)) columns]
     "Return the rules arranged, given the variable of each of the `columns`."
-    (setv space (if (is self.given None) (Space (.values columns)) self.given)
+    (setv space (Space (.values (dfor v [#* (or self.given []) #* (.values columns)] v.name v)))
           tests (dfor [title v] (.items columns)
                       v (.each-cell self title (get self.conditions title) condition-spans v (spellings v)))
           rules (lfor [row outcome] (enumerate self.outcomes)
@@ -185,10 +179,10 @@
           stated (dfor [title v] (.items columns) :if (.implied? self title) v (stated-span v (get tests v)))
           usual (tuple (gfor v space (usual-span v (and (not-in v stated) (bool v.missing)))))
           inner (tuple (gfor [v span] (zip space usual) (meet span (.get stated v span))))
-          beyond (gap-example root space usual))
+          beyond (gap-example root space usual self.meter))
     (Arrangement space (trim (bare root) space)
                  (dfor rule rules :if (not-in rule.number deciding) rule.number (.get idle rule.number covered))
-                 (when (and beyond (all inner)) (gap-example root space inner))
+                 (when (and beyond (all inner)) (gap-example root space inner self.meter))
                  beyond)))
 
 
@@ -221,12 +215,6 @@
   "Return the values of `v` that should have a rule: not the unlisted ones, and the `missing` one only if told."
   (setv span (.listed v v.whole))
   (if missing span (._replace span :bits (& span.bits (bnot MISSING-BIT)))))
-
-
-(defn #^ (| dict None) gap-example [#^ Node root #^ Space space #^ Box box]
-  "Return a situation in `box` where no rule holds, if there is one."
-  (setv holes (trim (map-leaves (fn [end] (leaf (is end GAP))) root :reduce True) space box))
-  (next (gfor [found end] (pathways holes space box) :if end.action (.example space found)) None))
 
 
 (defn #^ (get list str) arrangement-notes [#^ Arrangement found]
