@@ -65,7 +65,7 @@
     (return #(False)))
   (setv width (mode (map len (reversed filled)))
         start (header-row rows)
-        numeric (fmean (or (lfor row (cut rows (+ start 1) None) cell (cut row 20) (numeral? cell)) [0])))
+        numeric (fmean (or (lfor row (cut rows (+ start 1) None) cell (cut row 20) :if cell (numeral? cell)) [0])))
   ;; A lone column with decimal commas counts as divided, so that its commas do not divide it.
   #((or (> width 1) (and (= numeric 1) (not-in "," (get rows start 0)) (in "," (.join "" (gfor row filled (get row 0))))))
     (names? (get rows start))
