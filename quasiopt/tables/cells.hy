@@ -1,13 +1,16 @@
 "What the text of a cell means: a number, a truth value, nothing, or just itself."
 
-(import collections.abc [Sequence]
+(import collections.abc [Iterable Sequence]
         re
         typing [Any]
         unicodedata [normalize]
-        quasiopt.support.errors [QoError])
+        quasiopt.support.errors [QoError]
+        quasiopt.trees.variables [LARGEST-INT])
 
 (setv ;; These mean "no value" among numbers. Among words, NA may well be North America.
       NO-VALUE (frozenset ["" "-" "?" "na" "n/a" "#n/a" "nan" "null" "none"])
+      ERRORS #("#DIV/0!" "#NAME?" "#NULL!" "#NUM!" "#REF!" "#VALUE!" "#SPILL!" "#CALC!")
+      ERROR "which is a spreadsheet's error. Mend it, or leave the column out."
       TRUTHS {"true" True "false" False}
       SPELLINGS (dfor [point groups] [#("." ", '’") #("," ". '’")]
                       point (re.compile (+ r"[-+]?(?:[1-9][0-9]{0,2}(?P<group>[" groups r"])[0-9]{3}(?:(?P=group)[0-9]{3})*"
@@ -37,7 +40,14 @@
 
 (defn #^ bool code? [#^ str text]
   "Tell whether `text` has digits that a number would lose."
-  (bool (re.fullmatch r"0[0-9]+|[0-9]{16,}" text)))
+  (or (bool (re.fullmatch r"0[0-9]+" text))
+      (and (> (len text) 15)
+           (any (gfor mark ".," :setv found (number text mark) (and (isinstance found int) (> (abs found) LARGEST-INT)))))))
+
+
+(defn #^ bool numeral? [#^ str text]
+  "Tell whether `text` is a number in digits, with either decimal mark."
+  (any (gfor mark ".," (not-in (number text mark) #(None Inf (- Inf))))))
 
 
 (defn #^ bool no-value? [#^ Any cell]
@@ -53,26 +63,75 @@
       cell))
 
 
-(defn #^ str plain-pattern [#^ str point]
-  "Return a regular expression for the numbers that need no thought, with this decimal `point`."
-  (+ r"[-+]?(?:0|[1-9][0-9]{0,14})(?:[" point r"][0-9]*)?(?:[eE][-+]?[0-9]{1,2})?"))
+(defn #^ (| int float None) read-number [#^ str text #^ str [decimal ""] #^ str [separator ""]]
+  "Return the number that `text` spells in a table with this `decimal` mark and `separator`, or None.
+
+  If the mark is not known, 1.234 is an error between semicolons, and 1,234 is one elsewhere."
+  (setv [pointed other] (gfor mark ".," (number text mark)))
+  (cond
+    (= decimal ".") pointed
+    (is other None) pointed
+    (or (= decimal ",") (is pointed None)) other
+    (= pointed other) pointed
+    (= separator ";") (if (in "," text) other (raise (two-ways text)))
+    True (if (in "." text) pointed (raise (two-ways text)))))
 
 
-(defn #^ (| list None) numbers [#^ Sequence texts #^ str points]
-  "Return the numbers that all the `texts` of a column spell, or None if they do not.
+(defn #^ QoError two-ways [#^ str text]
+  "Return the error for a `text` that spells one number with each decimal mark."
+  (setv [small large] (sorted (gfor mark ".," (or (number text mark) 0)) :key abs))
+  (QoError f"{text !r} could be {large} or {small}. Name the decimal mark, as in (read-table path :decimal \".\")."))
 
-  `points` holds the decimal marks that the file may use, its usual one first. A column that
-  reads two ways takes the usual mark, unless that would make the other a thousands mark."
-  (setv filled (lfor text texts :if (not (no-value? text)) text)
-        readings (lfor point points
-                       :if (and filled (all (gfor text filled (not (or (is (number text point) None) (code? text))))))
-                       (lfor text texts (if (no-value? text) None (number text point)))))
-  (when (> (len readings) 1)
-    (for [[text one other] (zip texts #* readings)]
-      (when (and (!= one other) (not-in (get points 0) text))
-        (raise (QoError (+ f"{text !r} could be {one} or {other}. Name the decimal mark, "
-                           "as in (read-table path :decimal \".\")."))))))
-  (next (iter readings) None))
+
+(defn #^ (get set str) shown-marks [#^ Iterable texts]
+  "Return the decimal marks that any of `texts` needs in order to be a number."
+  (sfor text texts
+        :if (or (in "." text) (in "," text))
+        :setv marks (lfor mark ".," :if (is-not (number text mark) None) mark)
+        :if (= (len marks) 1)
+        (get marks 0)))
+
+
+(defn #^ (get set str) column-marks [#^ Sequence texts]
+  "Return the decimal mark that a column of `texts` needs in order to be numbers, if it needs one."
+  (setv marks (sfor mark ".," :if (column-numbers texts mark) mark))
+  (if (= (len marks) 1) marks (set)))
+
+
+(defn #^ (get set str) rule-marks [#^ Sequence texts #^ str separator]
+  "Return the decimal marks that `texts` show, which may be tests such as <= 0,5, or lists such as 1,2."
+  (shown-marks (lfor text texts
+                     :setv parts (re.split r"[<>=≤≥≠\[\]()]|\.\." text)
+                     part parts
+                     :if (or (= separator ";") (in "." part) (and (!= separator ",") (> (len parts) 1)))
+                     part)))
+
+
+(defn #^ str plain-pattern [#^ str mark]
+  "Return a regular expression for the numbers that need no thought, with this decimal `mark` or with none."
+  (+ " *-?(?:0|[1-9][0-9]{0,14})" (if mark f"(?:[{mark}][0-9]+)?" "") "(?:[eE][-+]?[0-9]{1,2})? *"))
+
+
+(defn #^ (| list None) column-numbers [#^ Sequence texts #^ str mark]
+  "Return the numbers that all the `texts` of a column spell with this decimal `mark`, or None if they do not."
+  (setv plain? (. (re.compile (plain-pattern mark)) fullmatch)
+        #^ list found [])
+  (for [text texts]
+    (.append found (cond
+                     (and text (plain? text)) (float (.replace text "," "."))
+                     (no-value? text) None
+                     (or (is (setx value (number text mark)) None) (code? text)) (return None)
+                     True value)))
+  (when (< (.count found None) (len found))
+    found))
+
+
+(defn #^ (| list None) read-numbers [#^ Sequence texts #^ str marks #^ str decimal #^ str separator]
+  "Return the numbers that a column of `texts` spells with one of `marks`, or None. `read-number` settles two readings."
+  (match (lfor mark marks :setv found (column-numbers texts mark) :if found found)
+    [] None
+    [only] only
+    readings (lfor [text one other] (zip texts #* readings) (if (= one other) one (read-number text decimal separator)))))
 
 
 (defn #^ list twins [#^ Sequence values]
