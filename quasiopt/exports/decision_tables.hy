@@ -24,7 +24,8 @@
 (defn #^ str atom [#^ Any value]
   "Return a value as a cell spells it. Text is quoted unless it is a plain word, so it is never a formula."
   (if (and (isinstance value str)
-           (or (= (.lower value) "null") (!= (meaning value) value) (not (.isalpha (cut value 1))) (re.search "[<>=]" value)))
+           (or (in (.lower value) #("null" "nan")) (!= (meaning value) value) (not (.isalpha (cut value 1)))
+               (re.search "[<>=]" value)))
       (json.dumps value :ensure-ascii (not (.isprintable value)))
       (atom-text value)))
 

@@ -70,7 +70,7 @@
   "Return a model of the strategy whose decisions are the rows of `table`.
 
   `action` names the column of actions, or several that make a vector. It defaults to the column
-  called action, or else the last. The variables are those of `space`, or the columns
+  called action, or else the last that has no other use. The variables are those of `space`, or the columns
   `variables`, or all the others. `weights` is a column's name, or a number for each row.
 
   A consistent log is repeated exactly. A noisy one is pruned by held-out rows, which `seed` picks.

@@ -101,9 +101,9 @@
 (defn #^ (get set str) rule-marks [#^ Sequence texts #^ str separator]
   "Return the decimal marks that `texts` show, which may be tests such as <= 0,5, or lists such as 1,2."
   (shown-marks (lfor text texts
-                     :setv parts (re.split r"[<>=≤≥≠\[\]()]|\.\." text)
-                     part parts
-                     :if (or (= separator ";") (in "." part) (and (!= separator ",") (> (len parts) 1)))
+                     :if (not-in "\"" text)
+                     part (re.split r"[<>=≤≥≠\[\]()]|\.\." text)
+                     :if (or (= separator ";") (in "." part) (and (!= separator ",") (re.search r"[<>=≤≥≠]|\.\." text)))
                      part)))
 
 

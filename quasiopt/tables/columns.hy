@@ -180,11 +180,12 @@
   `space` is that of its variables, where whatever made the table knows it."
 
   (defn #^ None __init__ [self #^ (get dict #(str Column)) columns #^ str [source ""] #^ Iterable [notes #()]
-                          #^ str [separator ""] #^ str [decimal ""]]
+                          #^ str [separator ""] #^ str [decimal ""] #^ bool [decimal-named False]]
     (setv self.columns columns
           self.source source
           self.separator separator
           self.decimal decimal
+          self.decimal-named decimal-named
           #^ Any self.space None
           self.notes (tuple notes)
           self.size (max (map len (.values columns)) :default 0))

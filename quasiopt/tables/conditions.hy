@@ -10,7 +10,7 @@
         quasiopt.trees.syntax [read-atom read-forms]
         quasiopt.trees.variables [Variable]
         quasiopt.formulas.conditions [united]
-        quasiopt.tables.cells [code? meaning number read-number]
+        quasiopt.tables.cells [code? meaning number numeral? read-number]
         quasiopt.tables.coding [intended]
         quasiopt.tables.columns [Table])
 
@@ -26,6 +26,8 @@
       COMPARISON (re.compile (+ r"(<=|>=|<>|!=|==|[<>=≤≥≠])\s*+(" WORD ")") re.DOTALL)
       RANGE (re.compile (+ r"([\[\](]?+)\s*+(" WORD r")\.\.\s*+(" WORD r")\s?([\[\])]?)") re.DOTALL)
       NEGATION (re.compile r"not\s*\((.*)\)" (| re.DOTALL re.IGNORECASE))
+      ;; Accountants' negatives, money and NaN.
+      DRESSED-NUMBER (re.compile r"\([0-9][0-9.,]*+\)|[0-9][0-9.,]*+(?:-|\s?[$€£¥])|-?[$€£¥]\s?-?[0-9][0-9.,]*+|nan|NaN")
       SPELLINGS {"≤" "<=" "≥" ">=" "≠" "!=" "<>" "!=" "==" "="})
 
 
@@ -45,20 +47,19 @@
 
 
 (defclass Notation [NamedTuple]
-  "How a table writes numbers: its `decimal` mark and `separator`, and whether a cell that is no list has a decimal comma."
+  "How a table writes numbers. It has `sure-commas` if that mark was named, or shows in a cell that cannot be a list."
   (setv #^ str decimal ""
         #^ str separator ""
-        #^ bool commas-shown False))
+        #^ bool sure-commas False))
 
 
 (defn #^ Notation table-notation [#^ Table table #^ (get list str) acted]
   "Return the notation of `table`, whose columns `acted` hold actions."
-  (Notation table.decimal table.separator
-            (and (= table.decimal ",")
-                 (any (gfor [title column] (.items table.columns)
-                            cell column.labels.values
-                            (and (isinstance cell str) (re.search "[0-9],[0-9]" cell)
-                                 (if (in title acted) (number cell ",") (.search OPERATOR cell))))))))
+  (setv shown (gfor [title column] (.items table.columns)
+                    cell column.labels.values
+                    (and (isinstance cell str) (not-in "\"" cell) (re.search "[0-9],[0-9]" cell)
+                         (if (in title acted) (numeral? cell) (.search OPERATOR cell)))))
+  (Notation table.decimal table.separator (and (= table.decimal ",") (or table.decimal-named (any shown)))))
 
 
 (defn #^ Any word-value [#^ str word #^ Notation notation]
@@ -80,12 +81,12 @@
   (setv mark (or notation.decimal (if (= notation.separator ";") "," "."))
         possible (is-not (number digits mark) None)
         ;; Nobody lists 1 and 000.
-        unlike-a-list (or compared notation.commas-shown (re.match "[1-9].*,0[0-9]" digits)))
+        unlike-a-list (or compared notation.sure-commas (re.match "[1-9].*,0[0-9]" digits)))
   (cond
     (and possible unlike-a-list (or notation.decimal (= mark ",") (is (number digits ",") None))) True
-    (or possible compared notation.commas-shown)
+    (or possible compared notation.sure-commas)
       (raise (QoError (+ "a comma between digits could be part of a number or end one. Put a space after each comma "
-                         "of a list. Write a number as in 1234.5, or as = 1234,5 and name the mark with :decimal in read-table.")))
+                         "of a list. Write a number as in 1234.5, or use (read-table path :decimal \",\" :text True).")))
     True False))
 
 
@@ -192,6 +193,12 @@
 (defn #^ bool number-test? [#^ Any cell]
   "Tell whether `cell` compares with a number, as a condition does and an action seldom would."
   (and (isinstance cell str) (bool (.fullmatch NUMBER-TEST (.strip cell)))))
+
+
+(defn #^ None refuse-dressed-number [#^ Any cell]
+  "Refuse a `cell` among numbers that is meant for one, but would be read as text."
+  (when (and (isinstance cell str) (.fullmatch DRESSED-NUMBER (.strip cell)))
+    (raise (QoError "others in the column are numbers, but this is text. Write it as in -1234.5, or put it in quotes."))))
 
 
 (defn #^ Any read-action [#^ Any cell #^ Notation notation]

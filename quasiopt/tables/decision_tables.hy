@@ -19,10 +19,11 @@
         quasiopt.trees.variables [Variable]
         quasiopt.trees.walks [bare leaves pathway-count trim]
         quasiopt.tables.arranging [Conflict Rule arrange gap-example]
-        quasiopt.tables.cells [folded twins]
+        quasiopt.tables.cells [folded numeral? twins]
         quasiopt.tables.coding [spellings]
         quasiopt.tables.columns [Table]
-        quasiopt.tables.conditions [Notation condition-spans number-test? read-action read-condition table-notation]
+        quasiopt.tables.conditions [Notation condition-spans number-test? read-action read-condition refuse-dressed-number
+                                    table-notation]
         quasiopt.tables.reading [as-names read-table]
         quasiopt.tables.roles [action-names remark?]
         quasiopt.tables.rule-variables [column-variable counting? declaration?])
@@ -120,8 +121,11 @@
 
   (defn #^ list read-column [self #^ str title #^ Callable read]
     "Return `(read cell notation)` for each cell of the column `title`."
-    (setv [values places] (. self table (column title) labels))
-    (.each-cell self title (lfor place (.tolist places) (get values place)) read self.notation))
+    (setv [values places] (. self table (column title) labels)
+          cells (lfor place (.tolist places) (get values place)))
+    (when (any (gfor value values (numeral? (str value))))
+      (.each-cell self title cells refuse-dressed-number))
+    (.each-cell self title cells read self.notation))
 
   (defn #^ None refuse-tests [self #^ str title]
     "Refuse to take the column `title` for the action if it holds tests."

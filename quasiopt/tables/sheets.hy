@@ -122,7 +122,8 @@
     (setv decimal (or self.layout.decimal (.shown-decimal self (.values cells)))
           columns (dfor [name column] (.items cells)
                         name (if (isinstance column Numbers) (number-column column.cells) (.column self name column decimal))))
-    (Table columns self.source (+ self.notes (if self.layout.text [] (twin-notes columns))) self.separator decimal))
+    (Table columns self.source (+ self.notes (if self.layout.text [] (twin-notes columns))) self.separator decimal
+           (bool self.layout.decimal)))
 
   (defn #^ str shown-decimal [self #^ Iterable columns]
     "Return the decimal mark that the text in `columns` shows, if it shows just one."

@@ -213,6 +213,7 @@
           #("x;fee\n1,2;1,5\n3,4,5;2\n" "comma between digits")
           #("x,fee\na,#DIV/0!\nb,2\n" "#DIV/0!")
           #("x,fee\na,#N/A\nb,2\n" "#N/A")
+          #("x,fee\na,(3.25)\nb,2\n" "row 1.*are numbers, but this is text")
           #("fee,age\n0,< 18\n5,>= 18\n" "has the test '< 18'.*:action")])]
   test-doubtful-files-are-refused [tmp-path text cause]
   (with [(pytest.raises QoError :match cause)]
@@ -223,6 +224,16 @@
   (setv rules (load-decision-table {title [1 2] "age" ["< 18" ">= 18"] "Annotation 1" ["a <b" None] "fee" [0 5] "Comments" ["kids" None]}))
   (assert (= rules.space.names #("age")))
   (assert (= (rules {"age" 30}) 5)))
+
+
+(defn test-a-named-decimal-comma-settles-a-cell-that-could-be-a-list [tmp-path]
+  (.write-text (/ tmp-path "rates.csv") "rate;band\n0,5;low\n1,25;high\n")
+  (assert (= ((load-decision-table (qo.read-table (/ tmp-path "rates.csv") :decimal "," :text True)) {"rate" 1.25}) "high")))
+
+
+(defn test-text-and-lists-do-not-show-a-decimal-mark [tmp-path]
+  (setv rules (loaded tmp-path "x\ty\tfee\nnot(1,2)\t-\t1.234\n1,2\t\"\"\"<1,5>\"\"\"\t2\n" :gaps True))
+  (assert (= (lfor x [3 1] (rules {"x" x "y" "<1,5>"})) [1.234 2])))
 
 
 (defn test-a-lone-id-is-the-key-and-curly-quotes-are-quotes []
