@@ -26,8 +26,8 @@
       COMPARISON (re.compile (+ r"(<=|>=|<>|!=|==|[<>=≤≥≠])\s*+(" WORD ")") re.DOTALL)
       RANGE (re.compile (+ r"([\[\](]?+)\s*+(" WORD r")\.\.\s*+(" WORD r")\s?([\[\])]?)") re.DOTALL)
       NEGATION (re.compile r"not\s*\((.*)\)" (| re.DOTALL re.IGNORECASE))
-      ;; Accountants' negatives, money and NaN.
-      DRESSED-NUMBER (re.compile r"\([0-9][0-9.,]*+\)|[0-9][0-9.,]*+(?:-|\s?[$€£¥])|-?[$€£¥]\s?-?[0-9][0-9.,]*+|nan|NaN")
+      ;; Accountants' negatives, money, a row of units and NaN.
+      DRESSED-NUMBER (re.compile r"\([0-9][0-9.,]*+\)|[0-9][0-9.,]*+(?:-|\s?[$€£¥])|-?[$€£¥]\s?-?[0-9][0-9.,]*+|[$€£¥%]|nan|NaN")
       SPELLINGS {"≤" "<=" "≥" ">=" "≠" "!=" "<>" "!=" "==" "="})
 
 

@@ -49,7 +49,7 @@
         free (lfor title table :if (not-in title taken) title)
         plain (lfor title free :if (not (remark? table title)) title))
   (cond
-    (any (gfor title free (= (folded title) "action"))) ["action"]
+    (in "action" table) ["action"]
     ;; With two columns, such as codes and their descriptions, there is no choice.
     (= (len table) 2) (cut free -1 None)
     (not plain) []

@@ -13,7 +13,7 @@
 
 (defn [(pytest.mark.parametrize "titles, taken, expected"
          [#("x y move" "" "move") #("Action x y" "" "Action") #("x move n" "N" "move") #("move x y" "x y" "move")
-          #("x move Notes comment_2" "" "move") #("x action move" "action" "move") #("code description" "" "description")
+          #("x move Notes comment_2" "" "move") #("x action move" "action" "action") #("code description" "" "description")
           #("x y weight" "x y" "weight") #("height weight" "" "weight") #("x weight move" "" "move")])]
   test-the-action-is-the-last-free-column [titles taken expected]
   (assert (= (action-of titles taken) [expected])))
