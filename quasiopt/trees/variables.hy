@@ -115,11 +115,16 @@
     (get self.codes plain))
 
   (defn #^ bool other? [self #^ Any value]
-    "Tell whether the unlisted `value` is another value, and not 7 given for \"7\" or the reverse."
-    (and (isinstance value #(str int float))
-         (if (isinstance value str)
-             (not-in value self.numerals)
-             (not-in (str value) self.codes))))
+    "Tell whether the unlisted `value` is another value, and not 7 given for \"7\" or the reverse.
+
+    Nor is it a number that a model's library could take for a listed value: as its code, or by dropping a fraction."
+    (match value
+      (str) (not-in value self.numerals)
+      (| (int) (float)) (not (or (in (str value) self.codes)
+                                 (if self.numerals
+                                     (and (< (abs value) inf) (in (int value) self.codes))
+                                     (< -1 value (len self.values)))))
+      _ False))
 
   (defn #^ float number-code [self #^ Any value]
     "Return `value` as an int or float within the range."
