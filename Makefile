@@ -3,7 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Without cached bytecode, each start compiles all of the Hy source again.
 unexport PYTHONDONTWRITEBYTECODE
-LOWEST-TESTS := tests/project/test_laws.hy tests/project/test_transcripts.hy tests/released tests/tables
+LOWEST-TESTS := tests/project/test_laws.hy tests/project/test_transcripts.hy tests/released tests/tables \
+	tests/modelling/test_importing.hy tests/exports/test_estimators.hy tests/merging/test_voting.hy tests/games/test_arenas.hy
 
 .PHONY: demo test test-lowest lint coverage
 

@@ -6,7 +6,7 @@
         quasiopt.credit.episodes [read-episodes results]
         quasiopt.credit.surveys [Survey]
         quasiopt.support.errors [QoError listing]
-        quasiopt.tables.coding [empty-cells encode encode-column infer-space refuse-spoilt-numbers]
+        quasiopt.tables.coding [empty-cells encode encode-column infer-space refuse-spoilt-numbers variable-column]
         quasiopt.tables.columns [Table]
         quasiopt.tables.reading [as-names]
         quasiopt.trees.rows [closed]
@@ -19,7 +19,7 @@
 
 (defn #^ bool describes? [#^ Table table #^ str name]
   "Tell whether the column `name` can describe situations: it is not empty, nor a mere label of rows."
-  (setv column (.column table name))
+  (setv column (variable-column table name))
   ;; Numbers with one spoilt cell would otherwise pass for labels, and be left out.
   (when (not column.numeric)
     (refuse-spoilt-numbers table name))

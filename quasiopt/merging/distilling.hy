@@ -63,7 +63,8 @@
   "Tell whether the `answers` of `strategy` are amounts, or equally long lists of them, that may be averaged."
   (setv root strategy.root
         actions (lfor one answers (if (isinstance one.action tuple) one.action #(one.action))))
-  (and (all (gfor action actions number action (and (isinstance number float) (< (abs number) 1e150))))
+  (and (all (gfor action actions number action (and (in (type number) #(int float)) (< (abs number) 1e150))))
+       (any (gfor action actions number action (isinstance number float)))
        (= (len (sfor one answers (np.shape one.action))) 1)
        (not (any (gfor one answers one.notes)))
        (if (and (isinstance root Ensemble) (!= root.combiner.name "vote"))

@@ -12,7 +12,7 @@
         quasiopt.trees.variables [variable]
         quasiopt.trees.walks [pathway-count]
         quasiopt.formulas.regions [Region region-where]
-        quasiopt.tables.coding [empty-cells encode encode-column infer-space refuse-spoilt-numbers]
+        quasiopt.tables.coding [empty-cells encode encode-column infer-space refuse-spoilt-numbers variable-column]
         quasiopt.tables.columns [Labels Table combinations first-rows]
         quasiopt.tables.reading [as-names read-table]
         quasiopt.tables.roles [action-names]
@@ -138,7 +138,7 @@
 
 (defn #^ str uselessness [#^ Table log #^ str name]
   "Return why the column `name` cannot be a variable, if it cannot."
-  (setv column (.column log name))
+  (setv column (variable-column log name))
   (cond
     (.all (empty-cells column)) "it is empty"
     (and (= column.kind "one-of") (> (len column.labels.values) (max MOST-CHOICES (/ log.size 2))))

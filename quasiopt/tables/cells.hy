@@ -11,6 +11,7 @@
       NO-VALUE (frozenset ["" "-" "?" "na" "n/a" "#n/a" "nan" "null" "none"])
       ERRORS #("#DIV/0!" "#NAME?" "#NULL!" "#NUM!" "#REF!" "#VALUE!" "#SPILL!" "#CALC!")
       ERROR "which is a spreadsheet's error. Mend it, or leave the column out."
+      CURRENCY (re.compile r"[$€£¥₹]")
       TRUTHS {"true" True "false" False}
       SPELLINGS (dfor [point groups] [#("." ", '’") #("," ". '’")]
                       point (re.compile (+ r"[-+]?(?:[1-9][0-9]{0,2}(?P<group>[" groups r"])[0-9]{3}(?:(?P=group)[0-9]{3})*"
@@ -132,6 +133,14 @@
     [] None
     [only] only
     readings (lfor [text one other] (zip texts #* readings) (if (= one other) one (read-number text decimal separator)))))
+
+
+(defn #^ (| list None) read-amounts [#^ Sequence cells #^ str decimal #^ str separator]
+  "Return the numbers in `cells`, if all that are filled are sums in one currency, such as $1,200, -$5 and ($5)."
+  (setv signs (sfor cell cells :if (not (no-value? cell)) (tuple (.findall CURRENCY (str cell)))))
+  (when (and (= (len signs) 1) (= (len (get (list signs) 0)) 1))
+    (read-numbers (lfor cell cells (and cell (re.sub r"^\((.*)\)$" r"-\1" (.strip (.sub CURRENCY "" cell)))))
+                  ".," decimal separator)))
 
 
 (defn #^ list twins [#^ Sequence values]

@@ -7,7 +7,7 @@
         quasiopt.trees.actions [action-order]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.variables [Variable variable]
-        quasiopt.tables.cells [meaning no-value? number]
+        quasiopt.tables.cells [meaning no-value? number numeral? read-amounts]
         quasiopt.tables.columns [Column Table first-rows]
         quasiopt.tables.reading [read-table])
 
@@ -33,7 +33,7 @@
 
 (defn #^ Variable infer-variable [#^ Table table #^ str name]
   "Return the variable that the column `name` holds."
-  (setv column (.column table name)
+  (setv column (variable-column table name)
         empty (empty-cells column)
         missing (float (np.mean empty)))
   (when (.all empty)
@@ -46,6 +46,25 @@
               (variable name "rank" values :missing missing)
               (variable name "one-of" (sorted values :key action-order) :missing missing
                         :open (!= (list (map type values)) [bool bool]))))))
+
+
+(defn #^ (| Column None) amounts [#^ Table table #^ str name]
+  "Return the column `name` as numbers, if it is text that spells sums of money."
+  (setv column (.column table name))
+  (when (= column.kind "one-of")
+    (try
+      (setv found (read-amounts column.labels.values table.decimal table.separator))
+      (except [error QoError]
+        (raise (QoError f"Column {name !r}: {error}") :from None)))
+    (return (when found (Column (.take (np.array found float) column.labels.places)))))
+  None)
+
+
+(defn #^ Column variable-column [#^ Table table #^ str name]
+  "Return the column `name` as a variable takes it. Sums of money are numbers, unless they are a few whole ones."
+  (setv column (.column table name)
+        sums (amounts table name))
+  (if (and sums (or (= sums.kind "real") (> (len column.labels.values) MOST-NUMBERED-NAMES))) sums column))
 
 
 (defn #^ np.ndarray empty-cells [#^ Column column]
@@ -72,6 +91,10 @@
         numeric (lfor [i value] (enumerate meant) :if (in (type value) #(int float)) i)
         words (lfor [i value] (enumerate meant) :if (and (isinstance value str) (not (no-value? value))) i)
         worded (.sum (get counts words)))
+  (when (and (> (len words) MOST-NUMBERED-NAMES)
+             (all (gfor i words :setv text (get meant i) (and (.endswith text "%") (numeral? (cut text -1))))))
+    (raise (QoError (+ f"Column {name !r} holds percentages as text, such as {(get meant (get words 0)) !r}, which could be "
+                       "out of 1 or of 100. Save them as plain numbers, or leave the column out with :variables."))))
   (when (and words
              (> (.sum (get counts numeric)) worded)
              (or (= worded 1) (> (len numeric) MOST-NUMBERED-NAMES) (any (gfor i numeric (% (get meant i) 1)))))
@@ -170,9 +193,10 @@
 
 (defn #^ (| np.ndarray None) number-cells [#^ Table table #^ Variable v]
   "Return the column of `v` if its cells are their own codes."
-  (setv column (.column table v.name))
-  (when (and column.numeric (not v.values))
-    column.array))
+  (when (not v.values)
+    (setv column (.column table v.name))
+    (return (if column.numeric column.array (getattr (amounts table v.name) "array" None))))
+  None)
 
 
 (defn #^ float code-at [#^ Table table #^ int row #^ Variable v #^ Any value]

@@ -53,7 +53,7 @@
   (when (not marked)
     (return None))
   (setv met (tested-rows strategy.root strategy.space (.codes coder (slice 0 coder.table.size)) marked)
-        rows (np.flatnonzero (np.any (list (.values met)) 0))
+        rows (np.flatnonzero (np.logical-or.reduce (list (.values met))))
         causes (lfor [v flags] (.items met) :if (.any flags) (cause coder v (np.flatnonzero flags)))
         warning (UnseenValues (+ f"{(len rows) :,} of {coder.table.size :,} rows had an unlisted or missing value, "
                                  f"and took an :other or :missing branch of {strategy.name}: {(.join "; " causes)}."))

@@ -91,3 +91,12 @@
           (get spoilt #(row column)) value)
     (with [(pytest.raises QoError :match f"index {row}\\)")]
       (decide-many strategy spoilt))))
+
+
+(defn test-sums-of-money-are-numbers-and-percentages-are-refused []
+  (setv sums {"paid" ["$1,200.50" "-$5" "($7.25)" "N/A"]}
+        found (infer-space sums))
+  (assert (= (lfor row (encode sums found) (get (.decode found row) "paid")) [1200.5 -5 -7.25 None]))
+  (assert (= (lfor cells [["$5" "$10"] ["$5.5" "€10"]] (. (infer-space {"paid" cells}) [0] kind)) ["one-of" "one-of"]))
+  (with [(pytest.raises QoError :match "percentages")]
+    (infer-space {"rate" (lfor i (range 30) f"{i}%")})))
