@@ -92,7 +92,7 @@
         words (lfor [i value] (enumerate meant) :if (and (isinstance value str) (not (no-value? value))) i)
         worded (.sum (get counts words)))
   (when (and (> (len words) MOST-NUMBERED-NAMES)
-             (all (gfor i words :setv text (get meant i) (and (.endswith text "%") (numeral? (cut text -1))))))
+             (all (gfor i words :setv text (str (get meant i)) (and (.endswith text "%") (numeral? (cut text -1))))))
     (raise (QoError (+ f"Column {name !r} holds percentages as text, such as {(get meant (get words 0)) !r}, which could be "
                        "out of 1 or of 100. Save them as plain numbers, or leave the column out with :variables."))))
   (when (and words

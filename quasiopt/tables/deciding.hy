@@ -48,7 +48,7 @@
                      :if (and (in v strategy.decider.tested) (or v.other (and learned (= v.missing 0))))
                      :setv flags (| (if v.other (= column (len v.values)) False)
                                     (if (and learned (= v.missing 0)) (np.isnan column) False))
-                     :if (.any flags)
+                     :if (np.any flags)
                      v flags))
   (when (not marked)
     (return None))

@@ -66,7 +66,7 @@
 (defn #^ (get dict #(Variable np.ndarray)) tested-rows [#^ Node root #^ Space space #^ np.ndarray codes #^ dict marked]
   "Return for each variable in `marked` which of its marked rows of `codes` come to a split of it under `root`."
   (setv found (dfor v marked v (np.zeros (len codes) bool))
-        waiting (lfor [v flags] (.items marked) #(v root (np.flatnonzero flags))))
+        #^ list waiting (lfor [v flags] (.items marked) #(v root (np.flatnonzero flags))))
   (while waiting
     (setv [v node rows] (.pop waiting)
           rows (get rows (bnot (get found v rows))))

@@ -98,8 +98,8 @@ The strategies are random, with open, missing and unbounded variables and every 
         rows (situations s)
         tested (lfor row rows (dfor v s.decider.tested v.name (get row v.name))))
   (for [decider [(fn [row] (decide s row)) (specialized s.decider)]
-        given [rows tested]]
-    (assert (= (list (map meaning (answers decider given))) (decided s rows))))
+        asked [rows tested]]
+    (assert (= (list (map meaning (answers decider asked))) (decided s rows))))
   (setv acted (lfor row rows :if (is-not (likeliest (held s row)) UNDEFINED) row))
   (with [_ (warnings.catch-warnings :action "ignore" :category UnseenValues)]
     (assert (= (list (map meaning (.tolist (decide-many s acted)))) (decided s acted)))))
@@ -146,10 +146,10 @@ The strategies are random, with open, missing and unbounded variables and every 
         rows (situations s))
   (for [[row got] (zip rows (run engine s rows) :strict True)]
     (setv wanted (likeliest (held s row)))
-    (assert (match engine
-              "python" (= (meaning got) (meaning wanted))
-              "json" (= (repr got) (repr (if (is wanted UNDEFINED) wanted (plain-data wanted))))
-              _ (in got (as-sql wanted))))))
+    (match engine
+      "python" (assert (= (meaning got) (meaning wanted)))
+      "json" (assert (= (repr got) (repr (if (is wanted UNDEFINED) wanted (plain-data wanted)))))
+      _ (assert (in got (as-sql wanted))))))
 
 
 (defn [law] test-a-decision-table-reads-back-as-the-same-behaviour [tmp-path-factory rng]
