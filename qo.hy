@@ -3,7 +3,9 @@
 This is the front door: the public names and macros. Each name loads its module on first use."
 
 (import importlib
-        typing [Any])
+        types [FunctionType]
+        typing [Any]
+        quasiopt.support.limits [timed])
 
 (require quasiopt.trees.macros [defstrategy]
          quasiopt.productions.macros [defrule deffact defparam])
@@ -59,16 +61,22 @@ This is the front door: the public names and macros. Each name loads its module 
   "exports.pictures.trees" "draw-tree"})
 
 (setv _HOME-OF (dfor [home names] (.items HOMES) name (.split names) (hy.mangle name) home)
-      __all__ (list _HOME-OF))
+      __all__ (list _HOME-OF)
+      ;; Every other function obeys the limit on seconds as a whole. These are too quick to pay for that.
+      _UNTIMED #{"support.limits" "trees.actions" "trees.deciding"})
 
 
 (defn #^ Any __getattr__ [#^ str name]
   (when (not-in name _HOME-OF)
     (raise (AttributeError f"qo has no {name !r}")))
   (hy.I.quasiopt/shell/watching.watch-on-terminal)
-  (setv (get (globals) name)
-        (getattr (importlib.import-module (+ "quasiopt." (get _HOME-OF name))) name))
-  (get (globals) name))
+  (setv home (get _HOME-OF name)
+        value (getattr (importlib.import-module (+ "quasiopt." home)) name))
+  (when (and (isinstance value FunctionType) (not-in home _UNTIMED))
+    (setv value ((timed f"The call of {(hy.unmangle name)}") value)
+          value.__module__ __name__))
+  (setv (get (globals) name) value)
+  value)
 
 
 (defn #^ (get list str) __dir__ []

@@ -1,6 +1,6 @@
 "Small random spaces and trees of all four kinds, and brute force to hold qo against."
 
-(import itertools [product]
+(import itertools [pairwise product]
         pathlib [Path]
         quasiopt.trees.nodes [leaf split]
         quasiopt.trees.spaces [optional rank space unbounded]
@@ -69,6 +69,18 @@
 (defn random-strategy [rng [space None] [name "s"] #** options]
   (setv space (or space (random-space rng)))
   (Strategy name space (random-tree rng space #** options)))
+
+
+(defn shared-strategy [rng levels]
+  "Return a strategy of four distinct nodes a level, and so of 4 ^ `levels` pathways."
+  (setv whole (space (dfor i (range levels) f"b{i}" (range 100)))
+        nodes (list (map leaf "abcd")))
+  (for [variable (reversed whole.variables)]
+    (setv nodes (lfor _ nodes
+                      :setv points [-1 #* (sorted (.sample rng (range 5 95) 3)) 99]
+                      (split variable (gfor [[low high] child] (zip (pairwise points) (.sample rng nodes 4))
+                                            #((Span low high 0) child))))))
+  (Strategy "shared" whole (get nodes 0)))
 
 
 (defn weighted-values [variable]

@@ -11,6 +11,7 @@ than chance would, and enough to be worth a reader's time."
         typing [NamedTuple]
         numpy :as np
         quasiopt.credit.scales [Scale]
+        quasiopt.support.limits [check-time]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box])
 
@@ -123,6 +124,7 @@ than chance would, and enough to be worth a reader's time."
     "Return the cut, on any variable, that best sets apart those of `rows` whose `values` are high."
     (when (< (len rows) (* 2 FEWEST-ROWS))
       (return NO-CUT))
+    (check-time)
     (setv here (.take values rows)
           centred (- here (.mean here))
           price (* self.chance (max self.variance (.var here))))
@@ -137,6 +139,7 @@ than chance would, and enough to be worth a reader's time."
 
   (defn #^ Terrain terrain [self #^ Term term #^ (get Sequence Term) others]
     "Return the scores that draw the edge of `term` halfway between its mean and the background."
+    (check-time)
     (setv inner (.compress self.quality term.inside)
           outer (.compress self.quality (bnot (.covered self [term #* others])))
           bound (if (= term.side BAD) self.bounds.bad self.bounds.good)

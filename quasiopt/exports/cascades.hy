@@ -7,6 +7,7 @@ So a program nests no deeper than the logarithm of its leaves, however deep the 
         collections.abc [Container Iterable]
         functools [reduce]
         typing [Any NamedTuple]
+        quasiopt.support.limits [check-time]
         quasiopt.trees.actions [UNDEFINED action-order likeliest spelling-key]
         quasiopt.trees.nodes [Node Split leaf reduced-split split]
         quasiopt.trees.spans [MISSING-BIT Span has-present? hull]
@@ -89,6 +90,7 @@ So a program nests no deeper than the logarithm of its leaves, however deep the 
 
   (defn #^ (get tuple #(list Node)) cascade [self #^ Any node #^ Container named]
     "Return pairs of a test and a subtree, to try in order, and the leaf or `named` subtree that remains."
+    (check-time)
     (setv #^ list steps [])
     (while (and node.children (not (and steps (in node named))))
       (setv branches (list (.branches node))

@@ -4,6 +4,7 @@
         csv
         functools [cache]
         io [StringIO]
+        itertools [chain]
         json
         re
         typing [Any]
@@ -76,6 +77,6 @@
         outcome (cache (fn [one] (inert-cell ((if (isinstance one.action str) atom value-text) one.action)))))
   (.spend (Meter "Writing a row for each leaf" "Export to .py, .sql or .json, or simplify first.")
           (pathway-count tree))
-  (csv-text [[#* (gfor v space (inert-cell (variable-text v))) (get (distinct-names [#* space.names "action"]) -1)]
-             #* (gfor [box one] (pathways tree space) [#* (map cell space box) (outcome one)])]
+  (csv-text (chain [[#* (gfor v space (inert-cell (variable-text v))) (get (distinct-names [#* space.names "action"]) -1)]]
+                   (gfor [box one] (pathways tree space) [#* (map cell space box) (outcome one)]))
             separator))

@@ -12,6 +12,7 @@
         quasiopt.formulas.evaluating [compared]
         quasiopt.formulas.regions [Region]
         quasiopt.support.errors [QoError]
+        quasiopt.support.limits [check-time]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [holds?]
         quasiopt.trees.variables [OTHER variable])
@@ -34,6 +35,7 @@
   "Return the sympy Boolean of `sexp`, in sympy's own classes unless values are named or missing."
   (setv connectives (if (any (gfor v space (or v.values (is-not v.missing None)))) TAKING-VALUES PLAIN))
   (defn #^ Any build [#^ Any part #^ bool [whole False]]
+    (check-time)
     (match part
       (bool) (if part true false)
       [(| "and" "or" "not") :as word #* parts] ((get connectives word) #* (map build parts))

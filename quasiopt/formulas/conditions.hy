@@ -6,6 +6,7 @@ of a missing value."
 
 (import collections.abc [Iterable Sequence]
         typing [Any]
+        quasiopt.support.limits [check-time]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT Box Span has-present? hull]
         quasiopt.trees.variables [Variable])
@@ -115,6 +116,7 @@ of a missing value."
   (while (!= (len terms) before)
     (setv before (len terms))
     (for [axis (range (len space))]
+      (check-time)
       (setv #^ dict groups {})
       (for [term terms]
         (.append (.setdefault groups #((cut term axis) (cut term (+ axis 1) None)) []) (get term axis)))

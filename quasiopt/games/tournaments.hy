@@ -9,6 +9,7 @@
                                       play-out seed-globals]
         quasiopt.optimizing.play-margins [Winnings results-of winnings]
         quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.limits [check-time]
         quasiopt.support.options [whole-number]
         quasiopt.support.parallel [parallel-map]
         quasiopt.support.progress [task]
@@ -91,6 +92,7 @@
             chooses (lfor chooser choosers chooser.choose)
             rows [])
       (for [[deal seat _] part]
+        (check-time)
         (seed-globals (+ deal (* seat DEALS)))
         (.append rows [(rotated-payoffs chooses deal seat) (lfor chooser choosers chooser.slips)])
         (for [chooser choosers]

@@ -40,7 +40,7 @@
         found [])
   (for [_ merge.space]
     (.restart merge)
-    (setv parts (lfor problem problems (. merge (junction problem) parts))
+    (setv parts (lfor problem problems (. merge (junction problem False) parts))
           below (lfor children parts part children part)
           problems (.sample rng below (min (len below) NODES-A-LEVEL)))
     (.append found (list (map len parts))))

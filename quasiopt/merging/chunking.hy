@@ -11,6 +11,7 @@ all that the rest of the tree needs to know of them is which of those few cases 
         itertools [combinations]
         math [prod]
         quasiopt.formulas.actions [action-region]
+        quasiopt.support.collector [uncollected]
         quasiopt.support.errors [QoError]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Grid Report]
@@ -110,7 +111,7 @@ all that the rest of the tree needs to know of them is which of those few cases 
   (get beam 0 0))
 
 
-(defn #^ Strategy chunk [#^ Strategy strategy * #^ int [most 3]]
+(defn [(uncollected)] #^ Strategy chunk [#^ Strategy strategy * #^ int [most 3]]
   "Return `strategy` on fewer levels, in a good order. It acts the same, given `(.derive result.report situation)`.
 
   Up to `most` variables that act together become one derived variable, and idle ones are dropped."

@@ -7,6 +7,7 @@
         typing [Any]
         numpy :as np
         quasiopt.support.errors [QoError glimpse listing suggestion]
+        quasiopt.support.limits [check-time]
         quasiopt.support.options [whole-number]
         quasiopt.tables.coding [encode]
         quasiopt.tables.columns [Column Table]
@@ -157,6 +158,7 @@
 
   (defn #^ list ask [self #^ dict situation #^ Any action]
     "Call the critic once, and return its checked answer for each goal."
+    (check-time)
     (+= self.calls 1)
     (try
       (setv answer (self.function situation (if self.spellings (.get self.spellings (action-key action) action) action)))

@@ -10,7 +10,7 @@ leaf's vector to a row's, where a class is a unit vector."
         itertools [count]
         typing [Any NamedTuple]
         numpy :as np
-        quasiopt.support.limits [Meter])
+        quasiopt.support.limits [Meter check-time])
 
 (setv MOST-ROUNDS 6
       OVERGROWTH 3)
@@ -173,6 +173,7 @@ leaf's vector to a row's, where a class is a unit vector."
         #^ dict shares {})
   ;; Place i of a twig's `best` is its payoff with at most i + 1 leaves, of which its `shares` go low.
   (for [twig (reversed (.downward root))]
+    (check-time)
     (setv [low high] (or (lfor child twig.children (.pop best child)) [[] []])
           paid (np.full (max 1 (min leaves (+ (len low) (len high)))) twig.payoff)
           share (np.zeros (len paid) int))

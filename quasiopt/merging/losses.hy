@@ -15,7 +15,7 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Span meet]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.walks [uses])
+        quasiopt.trees.walks [context-cost uses])
 
 
 (defn #^ float scaled [#^ float share #^ float factor]
@@ -35,6 +35,7 @@
           open (dict context))
     (when (or (is a b) (not top.children))
       (return (float (and (is-not a b) (differs? a b)))))
+    (.spend meter (context-cost context))
     (setv variable top.variable
           whole (.get open variable variable.whole)
           volume (.share variable whole)

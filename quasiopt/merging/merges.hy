@@ -25,7 +25,10 @@
         quasiopt.trees.strategies [Strategy]
         quasiopt.trees.walks [postorder trim])
 
-(setv WAY-OUT "Use rules that keep fewer points, such as \"by-probability\", or simplify the inputs first.")
+(setv WAY-OUT "Use rules that keep fewer points, such as \"by-probability\", or simplify the inputs first."
+      ;; So many of each take about the memory of one node.
+      ARRIVALS-A-NODE 7
+      SHARES-A-NODE 1.5)
 
 
 (defn #^ float levelled-complexity [#^ Node root]
@@ -52,6 +55,7 @@
           self.roots (lfor one evidence.inputs (trim one.tree self.space :reduce False))
           ;; Rules that all need groups could do nothing with bare points.
           self.grouped (= #{True} (sfor rule (.on rules "merge") :if (!= rule.head "groups") (in "group" rule.parts)))
+          self.regroups (any (gfor rule (.on rules "merge") (.heads? rule #("groups"))))
           #^ dict self.mixes {})
     (.restart self))
 
@@ -61,7 +65,8 @@
           self.lift (lifter self.meter)
           self.difference (differ self.space acts-otherwise? self.meter)
           #^ (get list dict) self.cuts (lfor _ self.space {})
-          #^ dict self.spreads {}))
+          #^ dict self.spreads {}
+          #^ set self.paid-for (set)))
 
   (defn [cached-property] #^ list ranges [self]
     "The ends of each variable's range. That of an unbounded one is widened to hold the inputs' points."
@@ -94,12 +99,16 @@
              (tuple (gfor [source root] (enumerate self.roots) #(source root (int counted) 1.0)))
              (if sampled (.tobytes (np.arange (len self.evidence.cases) :dtype np.intp)) b"")))
 
-  (defn #^ Junction junction [self #^ Problem problem]
-    "Return the node of the Super Tree that answers `problem`."
+  (defn #^ Junction junction [self #^ Problem problem #^ bool [traced True]]
+    "Return the node of the Super Tree that answers `problem`. Unless `traced`, rules that cannot apply are not tried."
     (setv meeting (Meeting self problem)
-          [rewriting spans] (if meeting.axis.ordered (.demarcate self meeting) (.group self meeting)))
-    (.spend self.meter (/ (* (len spans) (len problem.arrivals)) 16))
-    (Junction meeting rewriting spans (.parts meeting spans)))
+          [rewriting spans] (cond
+                              meeting.axis.ordered (.demarcate self meeting)
+                              (or traced self.regroups) (.group self meeting)
+                              True #(None meeting.cells)))
+    (setv parts (.parts meeting spans))
+    (.spend self.meter (/ (sum (gfor part parts (+ (len part.arrivals) (/ (len part.rows) 128)))) ARRIVALS-A-NODE))
+    (Junction meeting rewriting spans parts))
 
   (defn #^ tuple demarcate [self #^ Meeting meeting]
     "Return the rewriting of the points at `meeting`, if there are any, and the spans that come of it."
@@ -140,7 +149,11 @@
     (when (and problem.rows self.evidence.real)
       (for [[pool reached] (zip pools self.evidence.reached)]
         (.update pool (get reached (np.frombuffer problem.rows np.intp)))))
-    (leaf (Offers (tuple (zip self.names (gfor pool pools (.offer self (list (.items pool)))))))))
+    (setv made (leaf (Offers (tuple (zip self.names (gfor pool pools (.offer self (list (.items pool)))))))))
+    (when (not-in made self.paid-for)
+      (.add self.paid-for made)
+      (.spend self.meter (/ (sum (map len pools)) SHARES-A-NODE)))
+    made)
 
   (defn #^ Node grown [self]
     "Return the root of the Super Tree."
@@ -156,7 +169,7 @@
     (when (= problem.level (len self.space))
       (return (.offers self problem)))
     (advance 1)
-    (setv [meeting _ spans parts] (.junction self problem))
+    (setv [meeting _ spans parts] (.junction self problem False))
     (return (split-over meeting.axis (tuple spans) (tuple (yield :from (each parts))))))
 
   (defn [cached-property] #^ Strategy crude [self]

@@ -125,13 +125,13 @@
   (with [advance (task "Comparing rules" (len entries))]
     (for [[name one parameters] entries]
       (try
+        (advance 1)
         (setv [trial tree] (tried baseline name one (| (chosen one) parameters)))
         (.append merges tree)
         (.append trials trial)
         ;; One heuristic that explodes or loops should not cost the user the others.
         (except [error LimitError]
-          (.append refusals f"{(label name parameters)} is left out. {error}")))
-      (advance 1)))
+          (.append refusals f"{(label name parameters)} is left out. {error}")))))
   (when (not trials)
     (raise (if refusals (LimitError (.join "\n" refusals)) (QoError "There are no rule sets to compare."))))
   (RuleComparison (get baseline.size 0) (get baseline.size 1)

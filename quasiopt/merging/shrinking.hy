@@ -8,15 +8,17 @@
         quasiopt.merging.splitting [Beam]
         quasiopt.support.errors [LimitError]
         quasiopt.support.limits [Meter]
-        quasiopt.trees.nodes [Node]
+        quasiopt.trees.actions [AnyOf]
+        quasiopt.trees.nodes [Leaf Node]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.walks [pathway-count trim])
+        quasiopt.trees.walks [pathway-count postorder trim])
 
 (setv EVERY (<< 1 30)
       ALL-OPTIONS (Beam EVERY Inf EVERY)
       ;; The width and slack of each round. One costs about `GROWTH` times the one before.
       ROUNDS [#(1 1.0) #(2 1.1) #(3 1.2) #(4 1.3) #(6 1.5) #(10 2.0) #(20 4.0)]
       GROWTH 3
+      SHARE-OF-TIME 0.6
       FREE-STEPS 4000
       MOST-STEPS 50_000_000
       STEPS-A-LEAF 1100
@@ -24,6 +26,9 @@
       ;; A tree in its own form may have as many tests as splits, so only the top few are tried.
       TESTS-OF-A-DEEP-TREE 7
       EFFORT-ON-A-DEEP-TREE 0.4
+      ;; Searching a split costs the square of its branches at least, so with very many it seldom ends.
+      BRANCHES-OF-A-LOOKUP 1000
+      EFFORT-ON-A-LOOKUP 0.1
       MANY-ROWS 20_000
       BOXES-A-NODE 150
       BOXES-A-STEP 100)
@@ -69,36 +74,57 @@
   False)
 
 
+(defn #^ bool one-level? [#^ Node root #^ bool narrow]
+  "Tell whether `root` is one split over leaves with no choice to `narrow`, which trimming makes smallest."
+  (and (bool root.children)
+       (all (gfor child root.children (and (isinstance child Leaf) (not (and narrow (isinstance child.action AnyOf))))))))
+
+
+(defn #^ bool lookup? [#^ Node root]
+  "Tell whether `root` has a split as wide as a lookup table's."
+  (any (gfor node (postorder root) (> (len node.children) BRANCHES-OF-A-LOOKUP))))
+
+
+(defn #^ Meter search-meter [#^ float until]
+  "Return a meter that ends a search by the time `until`, and leaves time within the limit to build the tree found."
+  (setv meter (Meter "Simplifying")
+        now (monotonic)
+        meter.deadline (min until (+ now (* SHARE-OF-TIME (- meter.deadline now)))))
+  meter)
+
+
 (defn #^ Shrunk shrink [#^ Space space #^ Node root #^ bool narrow #^ float [effort 1] #^ float [until Inf]]
   "Return a small tree that acts as `root` does, and is `root` trimmed unless it has fewer leaves.
 
   The search runs on the canonical form, where equal parts are always seen to be equal. If that form
   is too large or gains little, it runs on the tree's own form too."
-  (setv meter (Meter "Simplifying")
-        meter.deadline (min until meter.deadline)
+  (when (one-level? root narrow)
+    (setv trimmed (trim root space))
+    (return (Shrunk trimmed (pathway-count trimmed))))
+  (setv meter (search-meter until)
         leaves (pathway-count root)
         searcher (Searcher space root narrow meter)
+        searching (* effort (if (lookup? root) EFFORT-ON-A-LOOKUP 1))
         #^ (get list Node) found []
         bound 1)
   (when (loaded? searcher True (+ FREE-STEPS (* effort STEPS-A-ROW-TO-REORDER (len searcher.rows))))
     (setv bound (.bound searcher))
-    (setv found (widen searcher EVERY leaves effort)
+    (setv found (widen searcher EVERY leaves searching)
           fewest (min (map pathway-count found) :default leaves))
     (when (or (<= (* 2 fewest) leaves) (and (= fewest bound) (< fewest leaves)))
       (return (Shrunk (get found 0) bound))))
   (setv trimmed (trim root space)
         searcher (Searcher space trimmed narrow meter))
   (when (and (< bound (pathway-count trimmed)) (loaded? searcher False Inf))
-    (.extend found (gfor tree (widen searcher TESTS-OF-A-DEEP-TREE leaves (* effort EFFORT-ON-A-DEEP-TREE))
+    (.extend found (gfor tree (widen searcher TESTS-OF-A-DEEP-TREE leaves (* searching EFFORT-ON-A-DEEP-TREE))
                          (trim tree space))))
   (Shrunk (min [trimmed #* found] :key pathway-count) (max bound (if searcher.choices 1 (len searcher.leaves)))))
 
 
 (defn #^ Shrunk minimise [#^ Space space #^ Node root #^ bool narrow #^ float seconds]
   "Return the tree of fewest leaves that acts as `root` does, or the best found in so many `seconds`."
-  (setv meter (Meter "Simplifying")
-        until (min meter.deadline (+ (monotonic) seconds))
-        meter.deadline until
+  (setv meter (search-meter (+ (monotonic) seconds))
+        until meter.deadline
         known (shrink space root narrow :until until)
         searcher (Searcher space root narrow meter)
         leaves (pathway-count known.root))

@@ -107,7 +107,7 @@
     (setv unasked (- size (.on-levels self.laboratory subject.codes))
           outcome (if (<= unasked subject.left) (.exhaustive self) (.adaptive self))
           remark f"{remark} The {outcome.design} design took over.")
-    (warnings.warn remark :stacklevel 3)
+    (warnings.warn remark :stacklevel 4)
     (._replace outcome :monotonic (if check False None) :remarks #(remark #* outcome.remarks))))
 
 

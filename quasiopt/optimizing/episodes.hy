@@ -9,6 +9,7 @@
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.support.errors [QoError listing suggestion glimpse]
+        quasiopt.support.limits [check-time]
         quasiopt.support.options [whole-number]
         quasiopt.support.parallel [parallel-map]
         quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers mix shares]
@@ -153,6 +154,7 @@
         [deal seat script] start
         chooser.slips 0)
   (defn #^ Any choose [#^ dict situation #^ tuple legal]
+    (check-time)
     (setv step (len views))
     (when (= step LONGEST-EPISODE)
       (raise (QoError f"An episode of {arena.name} passed {step :,} steps. Give the game a time limit.")))

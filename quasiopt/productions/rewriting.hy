@@ -8,6 +8,7 @@
         quasiopt.productions.rules [Linked Plan Rule RuleSet]
         quasiopt.productions.terms [bindings-text items-of term-text]
         quasiopt.support.errors [LimitError QoError]
+        quasiopt.support.limits [check-time]
         quasiopt.support.reports [Report])
 
 ;; One term may take BASE-FIRINGS firings, and FIRINGS-AN-ITEM more for each of its items.
@@ -43,6 +44,7 @@
 
   (defn #^ bool spend [self #^ dict bindings]
     "Count a firing with these `bindings`, and tell whether another may follow."
+    (check-time)
     (+= self.firings 1)
     (for [value (.values bindings) :if (is (type value) tuple)]
       (+= self.copied (len value)))

@@ -88,7 +88,7 @@
    "--json" (flag "print the result as JSON")
    "--limit-nodes" (option "N" "the most nodes that one step may make (default: 2,000,000)" :type whole
                            :dest "nodes")
-   "--limit-seconds" (option "S" "the longest that one step may take (default: 600)" :type float :dest "seconds")
+   "--limit-seconds" (option "S" "the longest that the command may take (default: 600 a step)" :type float :dest "seconds")
    "--separator" (option "CHAR" "what stands between cells")
    "--decimal" (dict :choices ["." ","] :metavar "MARK" :help "the decimal mark, . or ,")
    "--encoding" (option "NAME" "such as latin-1 or utf-16 (default: utf-8)")

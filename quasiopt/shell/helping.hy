@@ -60,7 +60,7 @@ last error arose. Tab completes, Ctrl-C stops the work in hand, and Ctrl-D leave
     (cond
       (is topic None) (print OVERVIEW)
       (not (isinstance topic str))
-        (if (and (inspect.isfunction topic) (.startswith topic.__module__ "quasiopt."))
+        (if (and (inspect.isfunction topic) (.startswith (. (inspect.unwrap topic) __module__) "quasiopt."))
             (print (entry topic))
             (hy.I.pydoc.help topic))
       (= (str topic) "all") (print (hy.I.textwrap.fill (.join " " names) 100 :break-on-hyphens False))

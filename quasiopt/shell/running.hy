@@ -13,7 +13,7 @@
         quasiopt.shell.arguments [parsed]
         quasiopt.shell.watching [watch-on-terminal]
         quasiopt.support.errors [LimitError QoError]
-        quasiopt.support.limits [limits]
+        quasiopt.support.limits [limits timed]
         quasiopt.support.reports [inert plain-data])
 
 (setv BAD-INPUT 2
@@ -84,6 +84,7 @@
     (.reconfigure sys.stdout :encoding "utf-8"))
   (try
     (with [_ (limits :nodes (getattr given "nodes" None) :seconds (getattr given "seconds" None))
+           _ (timed "The command")
            _ (warnings.catch-warnings)]
       (setv warnings.showwarning (fn [message #* _where] (tell (str message))))
       (setv code ((if (= given.command "demo") demonstrate perform) given)))

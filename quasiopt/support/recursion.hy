@@ -1,7 +1,9 @@
 "Memoised recursion that no depth can overflow."
 
 (import collections.abc [Callable Generator Hashable]
+        gc
         typing [Any]
+        quasiopt.support.collector [uncollected]
         quasiopt.support.limits [Meter])
 
 
@@ -17,6 +19,13 @@
   (setv answers (if (is memo None) {} memo))
   (when (in problem answers)
     (return (get answers problem)))
+  (if (gc.isenabled)
+      (with [(uncollected)] (solved step problem meter answers))
+      (solved step problem meter answers)))
+
+
+(defn #^ Any solved [#^ (get Callable #(... Generator)) step #^ Hashable problem #^ (| Meter None) meter #^ dict answers]
+  "Do the work of `unwind`, adding to the `answers` known."
   (setv #^ list waiting []
         running (step problem)
         answer None)

@@ -3,7 +3,8 @@
 (import collections.abc [Mapping Sequence Set]
         dataclasses
         math [isfinite]
-        typing [Any NamedTuple])
+        typing [Any NamedTuple]
+        quasiopt.support.limits [timed])
 
 
 (defclass Grid [NamedTuple]
@@ -34,7 +35,7 @@
           field.name (plain-data (getattr self field.name)))))
 
 
-(defn #^ (get list (| str Grid)) blocks [#^ Report report]
+(defn [(timed "Describing the result")] #^ (get list (| str Grid)) blocks [#^ Report report]
   "Return the sentences and grids of `report`, with those of the reports inside it."
   (lfor part (.describe report)
         :if (is-not part None)

@@ -29,7 +29,7 @@
   (when router.partial
     (setv actions (all-defined (.tolist actions) coder)))
   (when (setx unseen (unseen-values strategy coder))
-    (warn unseen :stacklevel 2))
+    (warn unseen :stacklevel 3))
   actions)
 
 

@@ -5,13 +5,13 @@
         operator [itemgetter]
         typing [Any NamedTuple]
         numpy :as np
-        quasiopt.support.limits [Meter]
+        quasiopt.support.limits [Meter check-time]
         quasiopt.support.recursion [unwind]
         quasiopt.trees.diagrams [LEAF]
-        quasiopt.trees.joins [cells]
         quasiopt.trees.nodes [Leaf Node Split reduced-split]
+        quasiopt.trees.partitions [SpanIndex shape-key value-groups widest]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [NOTHING ONLY-MISSING Span has-present? hull meet]
+        quasiopt.trees.spans [ONLY-MISSING Span has-present? hull meet]
         quasiopt.trees.variables [Variable]
         quasiopt.trees.walks [postorder])
 
@@ -24,14 +24,14 @@
   #^ Span high)
 
 
-(defn #^ (get dict #(Variable dict)) shapes-by-variable [#^ Space space #^ (get Iterable list) orders]
+(defn #^ (get dict #(Variable list)) shapes-by-variable [#^ Space space #^ (get Iterable list) orders]
   "Return the spans of each distinct split on each variable, top first, in trees whose nodes are in postorder."
   (setv #^ dict shapes (dfor variable space variable {}))
   (for [order orders
         node (reversed order)
         :if (isinstance node Split)]
-    (setv (get shapes node.variable node.spans) None))
-  shapes)
+    (setv (get shapes node.variable (shape-key node.spans)) node.spans))
+  (dfor [variable found] (.items shapes) variable (list (.values found))))
 
 
 (defn #^ (get list Span) cut-up [#^ Variable variable #^ (get Iterable (get Sequence Span)) shapes]
@@ -43,10 +43,15 @@
     (setv points (sorted (sfor shape shapes span shape :if (< span.low span.high) span.high)))
     (return [#* (if whole.bits [ONLY-MISSING] [])
              #* (gfor [low high] (zip [whole.low #* points] points) (Span low high 0))]))
-  (setv #^ dict alike {})
-  (for [[span places] (cells variable (list shapes))]
-    (setv (get alike places) (hull span (.get alike places NOTHING))))
-  (lfor places (sorted alike) (get alike places)))
+  (lfor [span _] (value-groups (list shapes)) span))
+
+
+(defn #^ (get list (get tuple #(int int))) run-ends [#^ SpanIndex cells #^ (get Sequence Span) spans]
+  "Return the place of each of a one-of's `cells` at which a run in one of `spans` may end, with that span's place."
+  (setv rest (widest spans)
+        holders (dfor [i span] (enumerate spans) :if (!= i rest) place (.overlapping cells span) place i))
+  (lfor place (sorted #{#* holders #* (gfor place holders :if place (- place 1)) (- (len cells.spans) 1)})
+        #(place (.get holders place rest))))
 
 
 (defclass Cells []
@@ -56,6 +61,7 @@
     (setv self.orders (dfor root roots root (postorder root))
           self.shapes (shapes-by-variable space (.values self.orders))
           #^ dict self.cells {}
+          #^ dict self.indexes {}
           #^ dict self.first {}
           #^ (get list Question) self.tests []
           #^ dict self.chains {}
@@ -64,6 +70,7 @@
           :if shapes]
       (setv spans (cut-up variable shapes)
             (get self.cells variable) spans
+            (get self.indexes variable) (SpanIndex spans)
             (get self.first variable) (len self.tests))
       (for [[low high] (zip (accumulate (cut spans -1) hull)
                             (reversed (list (accumulate (cut spans None 0 -1) hull))))]
@@ -75,12 +82,10 @@
 
   (defn #^ Question question [self #^ Variable variable #^ Span side]
     "Return the question that parts `side`, a union of cells of a one-of, from the rest."
-    (setv inside (lfor span (get self.cells variable) (bool (& span.bits side.bits)))
-          sides [side (Span 0 0 (- variable.whole.bits side.bits))])
-    (Question variable
-              (tuple (gfor i (range (- (len inside) 1)) :if (!= (get inside i) (get inside (+ i 1)))
-                           (+ (get self.first variable) i)))
-              #* (if (get inside 0) sides (reversed sides))))
+    (setv sides [side (Span 0 0 (- variable.whole.bits side.bits))]
+          [_ #* runs] (.chain self variable sides))
+    (Question variable (tuple (gfor [test _] (reversed runs) test))
+              #* (if (& side.bits (. self cells [variable] [0] bits)) sides (reversed sides))))
 
   (defn #^ (get list (get tuple #(int int))) chain [self #^ Variable variable #^ (get Sequence Span) spans]
     "Return a split as runs of cells, the last first: the test that ends each run, and its branch."
@@ -89,10 +94,7 @@
                    (+ (lfor [i span] (enumerate spans) :if span.bits #(first i))
                       (lfor [i span] (enumerate spans) :if (< span.low span.high)
                             #((.get self.test-at #(variable span.high) (len self.tests)) i)))
-                   (lfor [place cell] (enumerate (get self.cells variable))
-                         [i span] (enumerate spans)
-                         :if (& cell.bits span.bits)
-                         #((+ first place) i))))
+                   (lfor [place i] (run-ends (get self.indexes variable) spans) #((+ first place) i))))
     (lfor [_ run] (groupby (reversed ends) (itemgetter 1)) (next run)))
 
   (defn #^ (get tuple #(np.ndarray list)) diagram [self #^ Node root]
@@ -101,9 +103,11 @@
           #^ list leaves []
           #^ dict places {})
     (for [node (get self.orders root)]
+      (check-time)
       (if node.children
-          (do (setv shape #(node.variable node.spans)
-                    [[_ last] #* runs] (or (.get self.chains shape) (.setdefault self.chains shape (.chain self #* shape)))
+          (do (setv shape #(node.variable (shape-key node.spans))
+                    [[_ last] #* runs] (or (.get self.chains shape)
+                                           (.setdefault self.chains shape (.chain self node.variable node.spans)))
                     place (get places (get node.children last)))
               (for [[test branch] runs]
                 (.append rows #(test (get places (get node.children branch)) place))

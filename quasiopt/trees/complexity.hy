@@ -7,7 +7,7 @@
         math [fsum log2]
         typing [Any]
         quasiopt.support.errors [QoError suggestion]
-        quasiopt.support.limits [Meter]
+        quasiopt.support.limits [Meter check-time]
         quasiopt.support.reports [Grid Report]
         quasiopt.trees.joins [level-form]
         quasiopt.trees.nodes [Leaf Node Split]
@@ -149,6 +149,7 @@
         logs (np.log2 (np.maximum sizes 1))
         least (np.where (> sizes 1) logs np.inf))
   (for [level (range 2 (+ height 1))]
+    (check-time)
     (for [size (range leaves (if (= level height) (- leaves 1) 1) -1)]
       (setv (get least size) (np.min (+ (cut least 1 size) (/ (cut logs size 1 -1) (cut sizes 1 size)))))))
   #((float (get least leaves)) (log2 leaves)))

@@ -242,7 +242,7 @@ The functions that take a `Store` run as plain Python until a job proves long, a
   (defn #^ int advance [self #^ Callable kernel #^ Any #* arguments]
     "Run `kernel` until it ends or pauses. After a pause the store has room again."
     (setv counters self.store.counters
-          fuel (min (max (// self.steps 4) 2048) (<< 1 22))
+          fuel (min (max (// self.steps 4) 2048) (<< 1 21))
           (get counters FUEL) fuel
           result (.call self kernel #* arguments)
           spent (- fuel (int (get counters FUEL))))

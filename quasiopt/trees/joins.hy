@@ -4,10 +4,11 @@
         quasiopt.support.limits [Meter]
         quasiopt.support.recursion [each unwind]
         quasiopt.trees.nodes [Node Split coalesced rebuilt reduced-split split]
+        quasiopt.trees.partitions [value-groups widest]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span meet members]
+        quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span meet]
         quasiopt.trees.variables [Variable]
-        quasiopt.trees.walks [SMALLER-TREE bare open-branches trim uses])
+        quasiopt.trees.walks [SMALLER-TREE bare context-cost open-branches trim uses])
 
 
 (defn #^ (get list (get tuple #(Span tuple))) refine [#^ Variable variable #^ (get Sequence Sequence) partitions]
@@ -19,26 +20,33 @@
   (if (all (gfor shape cutting (= shape (get cutting 0))))
       (lfor [i span] (enumerate (get (or cutting shapes) 0))
             #(span (tuple (gfor partition partitions (get partition (if (> (len partition) 1) i 0) 1)))))
-      (lfor [span places] (coalesced variable (cells variable shapes))
+      (lfor [span places] (coalesced variable (if variable.ordered (runs variable shapes) (groups shapes)))
             #(span (tuple (gfor [partition i] (zip partitions places) (get partition i 1)))))))
 
 
-(defn #^ Generator cells [#^ Variable variable #^ (get Sequence (get Sequence Span)) shapes]
-  "Yield the finest cells of `shapes`, each with the position of the span that holds it in each."
+(defn #^ Generator runs [#^ Variable variable #^ (get Sequence (get Sequence Span)) shapes]
+  "Yield the finest cells of the ordered `shapes`, each with the position of the span that holds it in each."
   (setv places (* [0] (len shapes))
         #^ dict moves {})
   (for [[which shape] (enumerate shapes)
         [i span] (enumerate shape)
-        end (cond (not variable.ordered) (members span) (< span.low span.high) [span.low] True [])]
-    (.append (.setdefault moves end []) #(which i)))
+        :if (< span.low span.high)]
+    (.append (.setdefault moves span.low []) #(which i)))
   (setv starts (sorted moves))
   (for [[start end] (zip starts [#* (cut starts 1 None) variable.whole.high])]
     (for [[which i] (get moves start)]
       (setv (get places which) i))
-    (yield #((if variable.ordered (Span start end 0) (Span 0 0 (<< 2 start))) (tuple places))))
+    (yield #((Span start end 0) (tuple places))))
   (when (is-not variable.missing None)
     (yield #(ONLY-MISSING
              (tuple (gfor shape shapes [i span] (enumerate shape) :if (& span.bits MISSING-BIT) i))))))
+
+
+(defn #^ Generator groups [#^ (get Sequence (get Sequence Span)) shapes]
+  "Do as `runs` does, for a one-of."
+  (setv rests (dict (enumerate (map widest shapes))))
+  (for [[span pairs] (value-groups shapes)]
+    (yield #(span (tuple (.values (| rests (dict pairs))))))))
 
 
 (defn #^ (get Callable #([Node Variable] list)) lifter [#^ Meter meter * #^ bool [reduce False]]
@@ -131,7 +139,7 @@
             used (.union (frozenset) #* (map uses rest)))
       (.append branches
                #(span (yield #(rest (frozenset (gfor pair (.items open) :if (in (get pair 0) used) pair)))))))
-    (.spend meter (/ (+ (len nodes) (len open)) 8))
+    (.spend meter (+ (/ (+ (len nodes) (len branches)) 8) (context-cost context)))
     (return (reduced-split top.variable branches)))
   (unwind step #((tuple roots) (frozenset)) meter))
 

@@ -9,6 +9,7 @@ memoised on the node alone."
         weakref [WeakValueDictionary]
         hy.models [Keyword]
         quasiopt.support.errors [QoError suggestion]
+        quasiopt.support.limits [check-time]
         quasiopt.trees.actions [as-action spelling-key]
         quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span has-present? hull interval]
         quasiopt.trees.variables [OTHER Variable])
@@ -119,6 +120,7 @@ memoised on the node alone."
         key #((spelling-key plain) (and kept (spelling-key kept)))
         node (.get INTERNED key))
   (when (is node None)
+    (check-time)
     (setv node (Leaf)
           node.action plain
           node.notes kept
@@ -136,6 +138,7 @@ memoised on the node alone."
   (setv key #(variable spans children)
         node (.get INTERNED key))
   (when (is node None)
+    (check-time)
     (setv node (Split)
           node.variable variable
           node.spans spans

@@ -4,7 +4,7 @@
         typing [Any]
         hy.models [Keyword]
         quasiopt.support.collector [uncollected]
-        quasiopt.support.errors [QoError glimpse listing suggestion]
+        quasiopt.support.errors [LimitError QoError glimpse listing suggestion]
         quasiopt.support.files [PathLike read-text]
         quasiopt.trees.actions [DEEPEST-ACTION UNDEFINED Offers any-of mix]
         quasiopt.trees.branches [read-plain-spans read-spans uncovered]
@@ -75,7 +75,7 @@
   "Return `(build form ...)`, with any error placed at `form`, or at its `parent` if it is an atom."
   (try
     (build form #* arguments)
-    (except [FormError] (raise))
+    (except [[FormError LimitError]] (raise))
     (except [error QoError]
       (raise (FormError (. (if (isinstance form Form) form parent) at) (str error)) :from None))))
 
@@ -228,7 +228,7 @@
                   (when (not (hasattr child "built"))
                     (.append stack #(child (| open {variable (if (is reach None) span (meet reach span))}))))))
             (setv form.built (.end self form open gaps))))
-      (except [FormError] (raise))
+      (except [[FormError LimitError]] (raise))
       (except [error QoError]
         (raise (FormError form.at (str error)) :from None)))
     (for [[form variable spans] (reversed splits)]

@@ -8,6 +8,7 @@
         typing [Any]
         numpy :as np
         quasiopt.support.kernels [compiled]
+        quasiopt.support.limits [check-time]
         quasiopt.trees.actions [UNDEFINED likeliest]
         quasiopt.trees.deciding [steps]
         quasiopt.trees.nodes [Ensemble Leaf Node leaf]
@@ -50,6 +51,7 @@
                       #(column (cut points (+ half 1) None) (cut children (+ half 1) None))])
       #((get points half) column (- (len slots) 2) 1.0))
     (for [[i given] (enumerate slots)]
+      (check-time)
       (setv #^ Any slot given
             owner None)
       (while (not (or (isinstance slot Leaf) (and (isinstance slot tuple) (get slot 1)) (and (isinstance slot Node) (in slot placed))))
@@ -108,9 +110,8 @@
         blocks (gfor start (range 0 size ROWS-IN-CACHE) (slice start (min size (+ start ROWS-IN-CACHE)))))
   (if (> threads 1)
       (with [pool (ThreadPoolExecutor threads)]
-        (list (.map pool work blocks)))
-      (list (map work blocks)))
-  None)
+        (for [_ (.map pool work blocks)] (check-time)))
+      (for [_ (map work blocks)] (check-time))))
 
 
 (defn #^ None route-in-lanes [#^ np.ndarray tests #^ np.ndarray ends #^ np.ndarray cells #^ int width #^ np.ndarray out]

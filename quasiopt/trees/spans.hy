@@ -63,12 +63,16 @@ A box is a tuple of spans, one for each variable in the space's order."
     True (and (< span.low code) (<= code span.high))))
 
 
+(defn #^ (get Iterator int) bit-positions [#^ int bits]
+  "Yield the position of each of `bits`, rising."
+  (while bits
+    (yield (- (.bit-length (& bits (- bits))) 1))
+    (&= bits (- bits 1))))
+
+
 (defn #^ (get Iterator int) members [#^ Span span]
   "Yield the codes of the values that a one-of's `span` holds."
-  (setv rest (>> span.bits 1))
-  (while rest
-    (yield (- (.bit-length (& rest (- rest))) 1))
-    (&= rest (- rest 1))))
+  (bit-positions (>> span.bits 1)))
 
 
 (defn #^ tuple inner-points [#^ (get Iterable Span) spans]

@@ -1,23 +1,30 @@
 "Walks over one tree. Each visits a shared subtree once, and none recurses."
 
 (import collections [Counter]
-        collections.abc [Callable Generator Iterator]
+        collections.abc [Callable Generator Iterator Sized]
         functools [partial]
         math [fsum]
         typing [Any]
-        quasiopt.support.limits [Meter]
+        weakref [WeakKeyDictionary]
+        quasiopt.support.collector [uncollected]
+        quasiopt.support.limits [Meter check-time]
         quasiopt.support.recursion [each unwind]
         quasiopt.trees.actions [action-key]
         quasiopt.trees.nodes [Ensemble Leaf Node Split ensemble leaf rebuilt reduced-split split split-over]
+        quasiopt.trees.partitions [SpanIndex]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box Span meet narrowed]
         quasiopt.trees.variables [Variable])
 
-(setv SMALLER-TREE "Make the tree smaller first, with (simplify s :max-leaves n).")
+(setv SMALLER-TREE "Make the tree smaller first, with (simplify s :max-leaves n)."
+      BRANCHES-WORTH-AN-INDEX 16)
+
+(setv #^ (get WeakKeyDictionary #(Split SpanIndex)) INDEXES (WeakKeyDictionary))
 
 
 (defn #^ (get list Any) postorder [#^ Node root #^ (| Callable None) [known? None]]
   "Return the distinct nodes under `root`, each after its children, but for those `known?`."
+  (check-time)
   (setv seen #{root}
         order []
         stack [#(root (iter root.children))])
@@ -32,10 +39,11 @@
   order)
 
 
-(defn #^ (get dict #(Node Any)) fold-all [#^ Node root #^ Callable at-leaf #^ Callable at-split]
+(defn [(uncollected)] #^ (get dict #(Node Any)) fold-all [#^ Node root #^ Callable at-leaf #^ Callable at-split]
   "Return a value for each node: `(at-leaf leaf)`, or `(at-split node values-of-children)`."
   (setv #^ dict values {})
   (for [node (postorder root)]
+    (check-time)
     (setv (get values node) (if node.children
                                 (at-split node (lfor child node.children (get values child)))
                                 (at-leaf node))))
@@ -104,9 +112,16 @@
               (.append stack #((narrowed open position span) child)))))))
 
 
+(defn #^ SpanIndex span-index [#^ Split node]
+  "Return the index of the spans of `node`, which lasts as long as the node."
+  (or (.get INDEXES node) (.setdefault INDEXES node (SpanIndex node.spans))))
+
+
 (defn #^ (get list (get tuple #(Span Node))) open-branches [#^ Split node #^ Span open]
   "Return the branches of `node` that values in `open` take, each narrowed to those values."
-  (lfor [span child] (.branches node)
+  (lfor [span child] (if (< (len node.spans) BRANCHES-WORTH-AN-INDEX)
+                         (.branches node)
+                         (gfor i (.overlapping (span-index node) open) #((get node.spans i) (get node.children i))))
         :setv part (meet span open)
         :if part
         #(part child)))
@@ -119,6 +134,11 @@
   "Return the part of `open`, a dict from variable to span, that bears on `node`."
   (setv used (uses node))
   (frozenset (gfor pair (.items open) :if (in (get pair 0) used) pair)))
+
+
+(defn #^ float context-cost [#^ Sized context]
+  "Return how many nodes' worth of memory a `context` takes, beyond what one node allows for."
+  (max 0 (- (/ (len context) 4) 1)))
 
 
 (defn #^ frozenset box-context [#^ Node node #^ Space space #^ (| Box None) box]
@@ -139,10 +159,12 @@
   "Return `root` as it acts inside `box`, without the branches that no situation there takes.
 
   Equal neighbours merge, unless `reduce` is false."
+  (setv meter (Meter "Trimming the tree" SMALLER-TREE))
   (defn #^ Generator step [#^ tuple problem]
     (setv [node context] problem)
     (when (isinstance node Leaf)
       (return node))
+    (.spend meter (context-cost context))
     (setv [spans parts] (zip #* (descend node context))
           children (yield :from (each parts)))
     (return (cond
@@ -150,12 +172,13 @@
               (= (len spans) (len node.spans)) (rebuilt node children)
               (= (len spans) 1) (get children 0)
               True (split node.variable (zip spans children)))))
-  (unwind step #(root (box-context root space box)) (Meter "Trimming the tree" SMALLER-TREE) memo))
+  (unwind step #(root (box-context root space box)) meter memo))
 
 
 (defn #^ (get dict #(Leaf float)) leaf-volumes [#^ Node root #^ Space space #^ (| Box None) [box None]]
   "Return the share of `box` at each distinct leaf that it reaches, without listing pathways."
   (setv start #(root (box-context root space box))
+        meter (Meter "Measuring the tree" SMALLER-TREE)
         #^ dict edges {})
   (defn #^ Generator step [#^ tuple problem]
     (setv [node context] problem)
@@ -164,10 +187,11 @@
     (setv branches (descend node context)
           weights (lfor [span _] branches (.share node.variable span))
           total (sum weights))
+    (.spend meter (sum (gfor [_ [_ inner]] branches (context-cost inner))))
     (yield :from (each (gfor branch branches (get branch 1))))
     (return (lfor [weight [_ part]] (zip weights branches)
                   #((if total (/ weight total) (/ 1 (len weights))) part))))
-  (unwind step start (Meter "Measuring the tree" SMALLER-TREE) edges)
+  (unwind step start meter edges)
   ;; The memo holds each problem after its parts, so its reverse runs from the root down.
   (setv reach (| (dict.fromkeys edges 0.0) {start 1.0}))
   (for [problem (reversed edges)

@@ -11,6 +11,8 @@ Each variable keeps its own sorted order of the rows, and every node is one slic
                       #("cost" np.float64) #("fee" np.float64) #("weight" np.float64)] :align True)
       ;; A cut that gains fewer nats than this, beyond the log of its rows, may well be chance.
       CHANCE 4.0
+      ;; Compiled code hears neither Ctrl-C nor the clock, so it returns after about this many cells.
+      CELLS-A-CALL 2_000_000
       ;; In a node of more rows, a chance cut must fall in the middle. That keeps a tree on noise
       ;; shallow, and uncovers variables that matter only together.
       FEW-ROWS 48
@@ -150,19 +152,21 @@ Each variable keeps its own sorted order of the rows, and every node is one slic
           (get ranks (np.uint32 (+ low j))) (get spare #(1 j)))))
 
 
-(defn #^ int grow [#^ Any target #^ np.ndarray order #^ np.ndarray ranks #^ np.ndarray named #^ Any tally
-                   #^ np.ndarray guide #^ np.ndarray spare #^ np.ndarray goes-low #^ Any nodes]
-  "Cut until no leaf can be cut, and return how many `nodes` that took. Children stand at `low` and the next place.
+(defn #^ tuple grow [#^ Any target #^ np.ndarray order #^ np.ndarray ranks #^ np.ndarray named #^ Any tally
+                     #^ np.ndarray guide #^ np.ndarray spare #^ np.ndarray goes-low #^ Any nodes
+                     #^ np.ndarray waiting #^ int depth #^ int count]
+  "Cut the first `depth` leaves in `waiting`, and theirs, for a while. Return the new `depth` and `count` of `nodes`.
 
+  A row of `waiting` is a node and its place in `guide`. Children stand at `low` and the next place.
   `order` and `ranks` have a row for each variable, and are changed. `named` tells which
   variables are one-of. Each row of `guide` is a column to cut on, or -1 for any, and the
   places in `guide` of the two children. The root follows row 1, and row 0 leaves all free."
-  (setv waiting [#(0 1)]
-        count 1
-        (. nodes [0] end) (get order.shape 1))
-  (while waiting
-    (setv [at step] (.pop waiting)
-          node (get nodes at)
+  (setv cells 0)
+  (while (and depth (< cells CELLS-A-CALL))
+    (setv depth (- depth 1)
+          step (get waiting #(depth 1))
+          node (get nodes (get waiting #(depth 0)))
+          cells (+ cells (* (- node.end node.start) (len order)))
           rows (get order #(0 (slice node.start node.end)))
           kinds (if (get target.values.shape 1) (tally-values target rows tally node) (tally-labels target rows tally node))
           place 0)
@@ -182,10 +186,12 @@ Each variable keeps its own sorted order of the rows, and every node is one slic
             (. nodes [count] end) (+ node.start place)
             (. nodes [(+ count 1)] start) (+ node.start place)
             (. nodes [(+ count 1)] end) node.end)
-      (.append waiting #((+ count 1) (get guide #(step 2))))
-      (.append waiting #(count (get guide #(step 1))))
+      (for [side (range 2)]
+        (setv (get waiting #((+ depth side) 0)) (- (+ count 1) side)
+              (get waiting #((+ depth side) 1)) (get guide #(step (- 2 side)))))
+      (+= depth 2)
       (+= count 2)))
-  count)
+  #(depth count))
 
 
 (defn #^ None prune [#^ np.ndarray low #^ np.ndarray fees #^ np.ndarray costs #^ np.ndarray ends #^ np.ndarray alive]

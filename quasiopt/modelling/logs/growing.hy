@@ -7,6 +7,7 @@
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.support.kernels [compiled]
+        quasiopt.support.limits [check-time]
         quasiopt.trees.spaces [Space]
         quasiopt.modelling.logs.cutting [HELPERS NODE grow prune]
         quasiopt.modelling.logs.sweeps [Tally Target])
@@ -136,9 +137,17 @@
     (setv [order ranks] (map np.copy (or rows self.everything))
           size (get order.shape 1)
           nodes (np.zeros (* 2 size) NODE)
-          used ((if self.large (machine-code grow) grow)
-                 target order ranks self.named (or tally (.tally self target)) (np.array [FREE #* (or guide [FREE])] np.int64)
-                 (np.empty #(2 size) np.int32) self.goes-low (if self.large nodes (.view nodes np.recarray))))
+          (get nodes "end" 0) size
+          waiting (np.empty #((+ size 1) 2) np.int64)
+          (get waiting 0) [0 1]
+          [depth used] [1 1]
+          #^ Any kernel (if self.large (machine-code grow) grow)
+          arguments [target order ranks self.named (or tally (.tally self target))
+                     (np.array [FREE #* (or guide [FREE])] np.int64) (np.empty #(2 size) np.int32) self.goes-low
+                     (if self.large nodes (.view nodes np.recarray)) waiting])
+    (while depth
+      (check-time)
+      (setv [depth used] (kernel #* arguments depth used)))
     (Grown (.copy (cut nodes used)) (.copy (get order 0)) self.large))
 
   (defn #^ Grown improved [self #^ Grown first #^ Target target]
@@ -174,6 +183,7 @@
   (setv order (np.empty codes.T.shape np.int32)
         ranks (np.empty-like order))
   (for [[i column] (enumerate codes.T)]
+    (check-time)
     (setv filled (np.fmax column (- Inf))
           (get order i) (np.argsort filled)
           rising (.take filled (get order i))
