@@ -3,18 +3,20 @@
 The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and again."
 
 (import collections.abc [Callable Iterator Sequence]
+        functools [partial]
         itertools [product]
         quasiopt.formulas.conditions [box-comparisons factored]
-        quasiopt.formulas.cubes [PRESENT Cells Cube Shelf lowest positions with-mask]
+        quasiopt.formulas.cubes [PRESENT Cells Cube Shelf lowest with-mask]
         quasiopt.formulas.least [least-cover]
-        quasiopt.support.limits [Meter]
+        quasiopt.support.limits [Meter check-time]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [MISSING-BIT Box])
+        quasiopt.trees.spans [MISSING-BIT Box bit-positions])
 
 (setv Test (get Callable #([Cube] bool))
       FEWER-TERMS "Ask for a formula of at most n terms, with :max-terms n."
       ;; Rounds of improvement go on while they gain, and have visited fewer cubes than this.
-      PATIENCE 600)
+      PATIENCE 600
+      FEW-VALUES 50)
 
 
 (defn #^ (get list Box) short-cover [#^ Space space #^ (get Sequence Box) inside
@@ -25,22 +27,28 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
   (setv meter (Meter "Shortening the formula" FEWER-TERMS)
         cells (Cells space [#* inside #* (or outside [])])
         cubes (largest-first cells (gfor term (factored space inside) box (product #* term) (.cube cells box)))
-        inside? (if (is outside None)
-                    (covered-by (Shelf cells cubes) meter)
-                    (clear-of (Shelf cells (map cells.cube outside))))
-        best (lfor cube (improved cells cubes inside? meter) (.box cells cube)))
+        grown (if (is outside None)
+                  (partial prime-covered-by (Shelf cells cubes) meter)
+                  (partial prime-clear-of (Shelf cells (map cells.cube outside))))
+        best (lfor cube (improved cells cubes grown meter) (.box cells cube)))
   (sorted (without-needless-missing space (least-cover space best) meter)
           :key (fn [box] #((- (.volume space box)) box))))
 
 
-(defn #^ Test covered-by [#^ Shelf shelf #^ Meter meter]
-  "Return the test that the cubes of `shelf` hold a cube."
-  (fn [cube] (.covers? shelf cube shelf.all meter)))
+(defn #^ Cube prime-covered-by [#^ Shelf shelf #^ Meter meter #^ Cube cube #^ (get Sequence int) order]
+  "Return the `prime` around `cube` that the cubes of `shelf` hold."
+  (defn #^ bool inside? [#^ Cube other]
+    (.covers? shelf other shelf.all meter))
+  (defn #^ int widest [#^ Cube cube #^ int axis]
+    (setv own (get cube axis)
+          near (& (get shelf.cells.whole axis) (bnot (| own (.clear-values shelf cube axis)))))
+    (+ own (sum (gfor i (bit-positions near) :if (inside? (with-mask cube axis (<< 1 i))) (<< 1 i)))))
+  (prime shelf.cells cube inside? order widest))
 
 
-(defn #^ Test clear-of [#^ Shelf shelf]
-  "Return the test that a cube meets none on `shelf`."
-  (fn [cube] (not (.meeting shelf cube))))
+(defn #^ Cube prime-clear-of [#^ Shelf shelf #^ Cube cube #^ (get Sequence int) order]
+  "Return the `prime` around `cube` that meets none on `shelf`."
+  (prime shelf.cells cube (fn [other] (not (.meeting shelf other))) order shelf.clear-values))
 
 
 (defn #^ (get list Cube) largest-first [#^ Cells cells #^ (| Iterator Sequence) cubes]
@@ -48,23 +56,23 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
   (sorted (dict.fromkeys cubes) :key cells.size :reverse True))
 
 
-(defn #^ (get list Cube) improved [#^ Cells cells #^ (get list Cube) cubes #^ Test inside? #^ Meter meter]
+(defn #^ (get list Cube) improved [#^ Cells cells #^ (get list Cube) cubes #^ Callable grown #^ Meter meter]
   "Return the shortest cover that some rounds of the loop find."
   (defn #^ tuple length [#^ list cover]
     #((len cover) (sum (gfor cube cover (box-comparisons cells.space (.box cells cube))))))
-  (setv best (irredundant cells (expanded cells cubes inside? 0) meter)
+  (setv best (irredundant cells (expanded cells cubes grown 0) meter)
         turn 0
         failures 0)
   (while (and (> (len best) 2) (< failures 3) (< (* (+ turn 1) (len best)) PATIENCE))
     (+= turn 1)
-    (setv other (irredundant cells (expanded cells (reduced cells best meter) inside? turn) meter)
+    (setv other (irredundant cells (expanded cells (reduced cells best meter) grown turn) meter)
           failures (if (< (length other) (length best)) 0 (+ failures 1))
           best (min other best :key length)))
   best)
 
 
-(defn #^ (get list Cube) expanded [#^ Cells cells #^ (get list Cube) cubes #^ Test inside? #^ int turn]
-  "Return a largest cube around each of `cubes` that no earlier one swallowed. `turn` varies the way."
+(defn #^ (get list Cube) expanded [#^ Cells cells #^ (get list Cube) cubes #^ Callable grown #^ int turn]
+  "Return the cube `grown` around each of `cubes` that no earlier one swallowed. `turn` varies the way."
   (setv axes (list (range (len cells.whole)))
         start (% (// turn 2) (max 1 (len axes)))
         order (cut (+ (cut axes start None) (cut axes start)) None None (if (% turn 2) -1 1))
@@ -72,7 +80,7 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
         left shelf.all
         primes [])
   (while left
-    (.append primes (prime cells (get cubes (lowest left)) inside? order))
+    (.append primes (grown (get cubes (lowest left)) order))
     (&= left (bnot (.held-by shelf (get primes -1)))))
   primes)
 
@@ -82,7 +90,7 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
   (setv rest (& (get cells.whole axis) (bnot mask)))
   (if (get cells.ordered axis)
       [#* (.pieces cells axis (& rest PRESENT) mask) #* (filter None [(& rest MISSING-BIT)])]
-      (lfor i (positions rest) (<< 1 i))))
+      (lfor i (bit-positions rest) (<< 1 i))))
 
 
 (defn #^ int longest-run [#^ int side #^ bool from-top #^ (get Callable #([int] bool)) allowed?]
@@ -101,14 +109,20 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
   (and good (run good)))
 
 
-(defn #^ Cube prime [#^ Cells cells #^ Cube cube #^ Test inside? #^ (get Sequence int) order]
-  "Return `cube` grown until it cannot: first by dropping whole comparisons, then by moving them."
+(defn #^ Cube prime [#^ Cells cells #^ Cube cube #^ Test inside? #^ (get Sequence int) order
+                     #^ (| Callable None) [widest None]]
+  "Return `cube` grown until it cannot: first by dropping whole comparisons, then by moving them.
+
+  `(widest cube axis)` may give at once all the values that a one-of can take, to save trying each."
+  (check-time)
   (setv stuck [])
-  (for [axis order
-        side (sides cells axis (get cube axis))]
-    (if (inside? (with-mask cube axis side))
-        (setv cube (with-mask cube axis (| (get cube axis) side)))
-        (.append stuck #(axis side))))
+  (for [axis order]
+    (if (and widest (not (get cells.ordered axis)) (> (.bit-count (get cells.whole axis)) FEW-VALUES))
+        (setv cube (with-mask cube axis (widest cube axis)))
+        (for [side (sides cells axis (get cube axis))]
+          (if (inside? (with-mask cube axis side))
+              (setv cube (with-mask cube axis (| (get cube axis) side)))
+              (.append stuck #(axis side))))))
   (for [[axis side] stuck]
     (setv mask (get cube axis))
     (when (> mask MISSING-BIT)
@@ -124,7 +138,7 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
   (for [[i cube] (reversed (list (enumerate shelf.cubes)))]
     (when (.covers? shelf cube (- kept (<< 1 i)) meter)
       (-= kept (<< 1 i))))
-  (lfor i (positions kept) (get shelf.cubes i)))
+  (lfor i (bit-positions kept) (get shelf.cubes i)))
 
 
 (defn #^ (get list Cube) reduced [#^ Cells cells #^ (get list Cube) cubes #^ Meter meter]
@@ -141,7 +155,7 @@ The loop is Espresso's (Brayton and others, 1984): expand, drop, reduce, and aga
               spare (cond
                       (get cells.ordered axis) (longest-run (& mask PRESENT) from-top spare?)
                       from-top 0
-                      True (sum (filter spare? (gfor j (positions mask) (<< 1 j)))))
+                      True (sum (filter spare? (gfor j (bit-positions mask) (<< 1 j)))))
               cube (with-mask cube axis (or (- mask spare) mask)))))
     (.shrink shelf i cube))
   (largest-first cells shelf.cubes))

@@ -11,22 +11,16 @@ mask are always neighbours."
         operator [and_ or_ xor]
         quasiopt.support.limits [Meter]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [MISSING-BIT Box Span])
+        quasiopt.trees.spans [MISSING-BIT Box Span bit-positions])
 
 (setv Cube (get tuple #(int ...))
-      PRESENT (bnot MISSING-BIT))
+      PRESENT (bnot MISSING-BIT)
+      FEW-CUBES 20)
 
 
 (defn #^ int lowest [#^ int bits]
   "Return the position of the lowest of `bits`."
   (- (.bit-length (& bits (- bits))) 1))
-
-
-(defn #^ (get Iterator int) positions [#^ int bits]
-  "Yield the position of each of `bits`, rising."
-  (while bits
-    (yield (lowest bits))
-    (&= bits (- bits 1))))
 
 
 (defn #^ Cube with-mask [#^ Cube cube #^ int axis #^ int mask]
@@ -100,7 +94,7 @@ mask are always neighbours."
     ;; Cell by cell, the cubes that hold it. A cube's bit flips where its mask starts or stops.
     (setv flips (* [0] (+ (.bit-length whole) 1)))
     (for [[i mask] (enumerate masks)
-          cell (positions (^ mask (<< mask 1)))]
+          cell (bit-positions (^ mask (<< mask 1)))]
       (|= (get flips cell) (<< 1 i)))
     (setv self.at (list (accumulate flips xor))
           self.whole whole
@@ -115,14 +109,14 @@ mask are always neighbours."
     (if (and self.ordered (> mask MISSING-BIT))
         (| (& (get self.up-to (- (.bit-length mask) 1)) (get self.on-from (lowest (& mask PRESENT))))
            (if (& mask MISSING-BIT) (get self.at 0) 0))
-        (reduce or_ (gfor cell (positions mask) (get self.at cell)) 0)))
+        (reduce or_ (gfor cell (bit-positions mask) (get self.at cell)) 0)))
 
   (defn #^ int holding [self #^ int mask]
     "Return the cubes that have every cell of `mask`."
     (if (and self.ordered (> mask MISSING-BIT))
         (& (get self.at (lowest (& mask PRESENT))) (get self.at (- (.bit-length mask) 1))
            (if (& mask MISSING-BIT) (get self.at 0) -1))
-        (reduce and_ (gfor cell (positions mask) (get self.at cell))))))
+        (reduce and_ (gfor cell (bit-positions mask) (get self.at cell))))))
 
 
 (defclass Shelf []
@@ -148,9 +142,17 @@ mask are always neighbours."
     "Return the cubes that share a cell with `cube`."
     (common self.all self.meeters cube))
 
+  (defn #^ int clear-values [self #^ Cube cube #^ int axis]
+    "Return the widest mask that `cube` can have on `axis` and meet none of the cubes."
+    (setv whole (get self.cells.whole axis)
+          blocking (.meeting self (with-mask cube axis whole)))
+    (& whole (bnot (reduce or_ (gfor i (bit-positions blocking) (get self.cubes i axis)) 0))))
+
   (defn #^ int held-by [self #^ Cube cube]
     "Return the cubes that lie within `cube`."
     (setv found (.meeting self cube))
+    (when (< (.bit-count found) FEW-CUBES)
+      (return (sum (gfor i (bit-positions found) :if (cube-within? (get self.cubes i) cube) (<< 1 i)))))
     (for [[i [axis mask]] (enumerate (zip self.axes cube))
           piece (.pieces self.cells i axis.whole mask)]
       (&= found (bnot (get axis.meeters piece))))
@@ -160,7 +162,7 @@ mask are always neighbours."
     "Return those of the cubes `among` that hold all of `cube`."
     (setv found (common among self.holders cube))
     (if (& found self.shrunk)
-        (- found (sum (gfor i (positions (& found self.shrunk))
+        (- found (sum (gfor i (bit-positions (& found self.shrunk))
                             :if (not (cube-within? cube (get self.cubes i)))
                             (<< 1 i))))
         found))

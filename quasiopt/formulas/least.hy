@@ -2,9 +2,9 @@
 
 (import collections.abc [Sequence]
         quasiopt.formulas.conditions [box-comparisons]
-        quasiopt.formulas.cubes [Cells Cube Shelf cube-within? positions with-mask]
+        quasiopt.formulas.cubes [Cells Cube Shelf cube-within? with-mask]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.spans [MISSING-BIT Box])
+        quasiopt.trees.spans [MISSING-BIT Box bit-positions])
 
 ;; A case is small while it stays within all of these.
 (setv MOST-TERMS 24
@@ -27,7 +27,7 @@
         ;; One more term outweighs any number of comparisons.
         price (fn [box] (+ 10_000 (box-comparisons space box)))
         chosen (cheapest rows (list (map price candidates)) (sum (map price boxes))))
-  (if chosen (lfor i (positions chosen) (get candidates i)) boxes))
+  (if chosen (lfor i (bit-positions chosen) (get candidates i)) boxes))
 
 
 (defn #^ (| (get list Cube) None) largest-clear-of [#^ Cells cells #^ (get Sequence Cube) holes]
@@ -84,7 +84,7 @@
                        to-beat paid)
       True (do (setv tried 0
                      branches [])
-               (for [i (sorted (positions (get left 0))
+               (for [i (sorted (bit-positions (get left 0))
                                :key (fn [i] (- (sum (gfor row left (& (>> row i) 1))))))]
                  (setv rest (sorted (gfor row left :if (not (& (>> row i) 1)) (& row (bnot tried)))
                                     :key int.bit-count))
@@ -102,5 +102,5 @@
   (for [row rows]
     (when (not (& row used))
       (|= used row)
-      (+= total (min (gfor i (positions row) (get prices i))))))
+      (+= total (min (gfor i (bit-positions row) (get prices i))))))
   total)

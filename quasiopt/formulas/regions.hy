@@ -10,9 +10,9 @@
         quasiopt.formulas.indicators [INSIDE OUTSIDE indicator largest-boxes]
         quasiopt.formulas.notation [lines-text term-text]
         quasiopt.support.errors [LimitError QoError]
-        quasiopt.support.limits [Meter]
+        quasiopt.support.limits [Meter timed]
         quasiopt.support.reports [Report percent]
-        quasiopt.trees.joins [overlay]
+        quasiopt.trees.ensembles [pointwise]
         quasiopt.trees.nodes [Leaf Node]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box meet]
@@ -101,7 +101,7 @@
     "The formula in range notation."
     (lines-text self.lines))
 
-  (defn [cached-property] #^ Any formula [self]
+  (defn [cached-property (timed "Making the formula")] #^ Any formula [self]
     "The formula as a sympy Boolean."
     (import quasiopt.formulas.booleans [shortest-boolean])
     (shortest-boolean self))
@@ -147,9 +147,9 @@
 
   (defn #^ "Region" combined [self #^ Callable connective #^ "Region" other]
     "Return the region where `connective` holds of being inside this one and inside `other`."
-    (Region self.space :tree (overlay [self.tree (. (same-space self other) tree)]
-                                      (fn [ends] (if (connective #* (gfor end ends end.action)) INSIDE OUTSIDE))
-                                      (Meter "Combining the regions"))))
+    (Region self.space :tree (pointwise self.space [self.tree (. (same-space self other) tree)]
+                                        (fn [insides] (bool (connective #* insides)))
+                                        (Meter "Combining the regions"))))
 
   (defn #^ "Region" __and__ [self #^ "Region" other]
     (setv mine self.pieces

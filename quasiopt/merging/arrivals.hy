@@ -1,9 +1,9 @@
 "The input nodes whose pathways overlap one of the Super Tree's, and how they pass down a level."
 
-(import bisect [bisect-left bisect-right]
-        collections.abc [Sequence]
+(import collections.abc [Sequence]
         typing [NamedTuple]
         quasiopt.trees.nodes [Node]
+        quasiopt.trees.partitions [SpanIndex]
         quasiopt.trees.spans [Span meet inner-points]
         quasiopt.trees.variables [Variable])
 
@@ -32,18 +32,13 @@
           self.branches branches
           self.points (inner-points (gfor [span _] branches span))))
 
-  (defn #^ (get list tuple) spread [self #^ (get Sequence Span) spans #^ (get Sequence float) tops]
-    "Return (i child share) for each branch that overlaps span i of `spans`, whose inner points are `tops`."
-    (setv #^ (get list list) found (lfor _ spans []))
-    (for [[span child] self.branches]
-      (setv places (if (< span.low span.high)
-                       (range (bisect-right tops span.low) (+ (bisect-left tops span.high) 1))
-                       (range 0)))
-      (for [i (if span.bits
-                  #{#* places #* (gfor [i other] (enumerate spans) :if (& span.bits other.bits) i)}
-                  places)]
-        (.append (get found i) #(span child))))
-    (lfor [i [span overlaps]] (enumerate (zip spans found))
+  (defn #^ (get list tuple) spread [self #^ SpanIndex index]
+    "Return (i child share) for each branch that overlaps span i of `index`."
+    (setv #^ (get list list) found (lfor _ index.spans []))
+    (for [branch self.branches
+          i (.overlapping index (get branch 0))]
+      (.append (get found i) branch))
+    (lfor [i [span overlaps]] (enumerate (zip index.spans found))
           :setv whole (and (> (len overlaps) 1) (.share self.variable span))
           [part child] overlaps
           #(i child (if whole (/ (.share self.variable (meet part span)) whole) (/ 1 (len overlaps)))))))
@@ -53,9 +48,9 @@
                                       #^ (get Sequence Span) spans #^ dict known]
   "Return the arrivals under each of `spans`. `known` remembers how each of `cuts` spreads over them."
   (setv #^ (get list dict) pools (lfor _ spans {})
-        tops (inner-points spans))
+        index (SpanIndex spans))
   (for [[[source _ pathways weight] one] (zip arrivals cuts)
-        [i child share] (or (.get known one) (.setdefault known one (.spread one spans tops)))]
+        [i child share] (or (.get known one) (.setdefault known one (.spread one index)))]
     ;; Pathways that end at one node of one input are one arrival. Only those to a split need counting.
     (setv pool (get pools i)
           key #(source child)

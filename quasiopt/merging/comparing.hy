@@ -9,7 +9,7 @@
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Grid Report plain-data percent]
         quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers action-key shares]
-        quasiopt.trees.joins [overlay]
+        quasiopt.trees.ensembles [pointwise]
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
         quasiopt.trees.strategies [Strategy]
@@ -34,11 +34,11 @@
     True (and (> tolerance 0) (<= #{(type a) (type b)} #{int float}) (<= (abs (- a b)) tolerance))))
 
 
-(defn #^ Any behaviour [#^ Leaf end]
-  "Return what a strategy does at the leaf `end`. The offers in a Super Tree count as their mix."
-  (match (shares end.action)
+(defn #^ Any behaviour [#^ Any action]
+  "Return what a strategy does at a leaf with this `action`. The offers in a Super Tree count as their mix."
+  (match (shares action)
     [[only _]] only
-    several (if (isinstance end.action Offers) (Mix several) end.action)))
+    several (if (isinstance action Offers) (Mix several) action)))
 
 
 (defn #^ str situation-text [#^ (| dict None) situation]
@@ -169,11 +169,11 @@
     (return AGREED))
   ;; Leading with the smaller tree keeps the larger one's shared subtrees shared.
   (setv way (if (<= (pathway-count a.tree) (pathway-count b.tree)) 1 -1))
-  (overlay (cut [a.tree b.tree] None None way)
-           (fn [ends]
-             (setv [ours theirs] (map behaviour (cut ends None None way)))
-             (if (alike? ours theirs tolerance) AGREED (leaf #(ours theirs))))
-           (Meter "The comparison" SMALLER-TREE)))
+  (pointwise a.space (cut [a.tree b.tree] None None way)
+             (fn [actions]
+               (setv [ours theirs] (map behaviour (cut actions None None way)))
+               (if (alike? ours theirs tolerance) AGREED.action #(ours theirs)))
+             (Meter "The comparison" SMALLER-TREE)))
 
 
 (defn #^ (get tuple #(dict int)) table-shares [#^ Strategy strategy #^ Any situations]

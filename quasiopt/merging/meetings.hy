@@ -9,6 +9,7 @@
         quasiopt.merging.arrivals [Problem passed-down]
         quasiopt.merging.losses [scaled]
         quasiopt.trees.joins [refine]
+        quasiopt.trees.partitions [shape-key]
         quasiopt.trees.sampling [in-span]
         quasiopt.trees.spans [MISSING-BIT NOTHING Span holds? interval meet])
 
@@ -106,7 +107,7 @@
 
   (defn #^ (get list Problem) parts [self #^ (get Sequence Span) spans]
     "Return the problem under each of `spans`: the input nodes whose pathways overlap it."
-    (setv known (.setdefault self.merge.spreads (tuple spans) {}))
+    (setv known (.setdefault self.merge.spreads (shape-key spans) {}))
     (lfor [span arrivals] (zip spans (passed-down self.problem.arrivals self.cuts spans known))
           (Problem (+ self.level 1) (and self.reach (* self.reach (.chance self span))) arrivals
                    (and self.problem.rows (.tobytes (get self.rows (in-span span self.column))))))))

@@ -1,10 +1,9 @@
 "Several strategies as one, by a vote or by any function of their actions."
 
-(import collections.abc [Callable Sequence]
+(import collections.abc [Callable]
         dataclasses [dataclass]
         functools [partial]
         typing [Any]
-        numpy :as np
         quasiopt.support.errors [QoError glimpse]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Report]
@@ -13,7 +12,7 @@
         quasiopt.trees.ensembles [STAY-AN-ENSEMBLE expand-if-small merged]
         quasiopt.trees.nodes [ensemble]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.tallies [Tally]
+        quasiopt.trees.tallies [Calls]
         quasiopt.trees.unifying [unify]
         quasiopt.trees.walks [pathway-count])
 
@@ -45,22 +44,12 @@
             (Combination (tuple (gfor voter voters voter.name)) (when tree (pathway-count tree)))))
 
 
-(defclass Calls [Tally]
-  "The tally that ends in a call of the user's `function` on the members' actions."
-
-  (defn #^ None __init__ [self #^ Callable function #^ (get Sequence Sequence) members]
-    (.__init__ (super) members)
-    (setv self.function function))
-
-  (defn #^ Any result [self #^ list actions]
-    "Return the action that the function makes of `actions`, or UNDEFINED if one of them is."
-    (try
-      (if (in UNDEFINED actions) UNDEFINED (as-action (self.function (list actions))))
-      (except [error Exception]
-        (raise (QoError f"The function failed on the list of actions {(glimpse actions)}: {error}") :from error))))
-
-  (defn #^ (get tuple #(Any np.ndarray)) outcomes [self #^ np.ndarray states]
-    #((lfor row states (.result self (lfor code (.tolist row) (get self.actions code)))) (np.arange (len states)))))
+(defn #^ Any result-of [#^ Callable function #^ list actions]
+  "Return the action that the user's `function` makes of `actions`, or UNDEFINED if one of them is."
+  (try
+    (if (in UNDEFINED actions) UNDEFINED (as-action (function (list actions))))
+    (except [error Exception]
+      (raise (QoError f"The function failed on the list of actions {(glimpse actions)}: {error}") :from error))))
 
 
 (defn #^ Strategy combine [#^ Callable function #^ Any strategies * #^ str [name "combined"]]
@@ -72,7 +61,7 @@
     (raise (QoError f"combine takes a function first and then the strategies, as in (combine max ss), not {(glimpse function)}.")))
   (setv inputs (unify strategies)
         space (. inputs [0] space)
-        tree (merged space (lfor one inputs one.tree) (partial Calls function)
+        tree (merged space (lfor one inputs one.tree) (partial Calls (partial result-of function))
                      (Meter f"The exact combination of {(len inputs) :,} strategies"
                             "Combine fewer at a time, or make them smaller first with (simplify s :max-leaves n).")))
   (Strategy name space tree (Combination (tuple (gfor one inputs one.name)) (pathway-count tree))))

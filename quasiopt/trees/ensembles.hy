@@ -1,9 +1,10 @@
-"An ensemble as one tree."
+"An ensemble, or any function of several trees' actions, as one tree."
 
 (import collections.abc [Callable Sequence]
         contextlib [suppress]
         functools [partial]
         math [prod]
+        typing [Any]
         numpy :as np
         quasiopt.support.collector [uncollected]
         quasiopt.support.errors [LimitError]
@@ -14,15 +15,18 @@
         quasiopt.trees.joins [overlay]
         quasiopt.trees.nodes [Ensemble Node leaf]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.tallies [Tally tally]
-        quasiopt.trees.walks [map-leaves pathway-count])
+        quasiopt.trees.tallies [Calls Tally tally]
+        quasiopt.trees.walks [map-leaves pathway-count postorder])
 
 (setv STAY-AN-ENSEMBLE (+ "As an ensemble it still decides, saves and exports, and "
                           "(simplify s :max-leaves n) gives one small tree that is close to it.")
       FEW-LEAVES 1000
       ;; An overlay has at most the product of its trees' leaves, and is tried only if that is within this.
       MOST-TO-OVERLAY 100_000_000
-      NODES-OF-AN-OVERLAY 150_000)
+      NODES-OF-AN-OVERLAY 150_000
+      ;; Trees are much shared if they have this many pathways for each distinct branch.
+      MUCH-SHARED 3
+      SHARES-OF-A-BUDGET #((/ 512) (/ 64) (/ 8) 1))
 
 
 (defn #^ Node expand [#^ Ensemble root #^ Space space]
@@ -57,6 +61,26 @@
   (if (and (> count FEW-LEAVES) (<= product (min MOST-TO-OVERLAY (* 10 count))))
       (min [tree (or (overlaid roots tally-of) tree)] :key pathway-count)
       tree))
+
+
+(defn #^ Node pointwise [#^ Space space #^ (get Sequence Node) roots #^ (get Callable #([list] Any)) function
+                         #^ Meter meter]
+  "Return a reduced tree of `(function actions)`, where `actions` has one from each of `roots`, by the quicker way.
+
+  An overlay suits trees that share few subtrees. Others may have far too many pathways for it,
+  so it takes turns with the canonical merge, on growing budgets, until one of them ends."
+  (setv size (sum (gfor root roots node (postorder root) (len node.children)))
+        laid (partial overlay roots (fn [ends] (leaf (function (lfor end ends end.action))))))
+  (when (> (sum (map pathway-count roots)) (* MUCH-SHARED size))
+    (for [share SHARES-OF-A-BUDGET
+          :setv nodes (* share meter.limits.nodes)
+          :if (> nodes size)
+          [way allowed] [#(laid (/ nodes 16)) #((partial in-order space roots (partial Calls function)) nodes)]]
+      (with [_ (suppress LimitError)
+             _ (limits :nodes allowed)]
+        (return (way (Meter meter.step))))
+      (.spend meter 0)))
+  (laid meter))
 
 
 (defn #^ (| Node None) overlaid [#^ (get Sequence Node) roots #^ (get Callable #([list] Tally)) tally-of]

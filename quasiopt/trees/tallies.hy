@@ -2,10 +2,11 @@
 
 A tally has one row of state for each situation: the ballots cast, or the scores so far."
 
-(import collections.abc [Sequence]
+(import collections.abc [Callable Sequence]
         functools [cached-property]
         typing [Any]
         numpy :as np
+        quasiopt.support.limits [check-time]
         quasiopt.trees.actions [UNDEFINED action-order likeliest action-key]
         quasiopt.trees.combiners [Combiner addends chosen linked outcomes rounds])
 
@@ -38,6 +39,18 @@ A tally has one row of state for each situation: the ballots cast, or the scores
   (defn #^ (get tuple #(Any np.ndarray)) outcomes [self #^ np.ndarray states]
     "Return some actions, and the place among them of the action that each of the final `states` gives."
     (raise NotImplementedError)))
+
+
+(defclass Calls [Tally]
+  "The tally that ends in a call of `function` on the list of the members' actions."
+
+  (defn #^ None __init__ [self #^ Callable function #^ (get Sequence Sequence) members]
+    (.__init__ (super) members)
+    (setv self.function function))
+
+  (defn #^ (get tuple #(Any np.ndarray)) outcomes [self #^ np.ndarray states]
+    #((lfor row states :do (check-time) (self.function (lfor code (.tolist row) (get self.actions code))))
+      (np.arange (len states)))))
 
 
 (defclass Ballots [Tally]
