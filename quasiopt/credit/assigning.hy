@@ -88,7 +88,7 @@
   "Return the `declared` space with the columns `variables` of `table`. With neither, every column serves."
   (cond
     (and (is-not table None) (is-not variables None)) (widened declared table (as-names variables))
-    (is-not declared None) declared
+    (is-not declared None) (if (is table None) declared (widened declared table []))
     (is-not table None) (widened None table (lfor name table :if (describes? table name) name))
     True (raise (QoError "A plain function needs a :space, or a table of :situations."))))
 

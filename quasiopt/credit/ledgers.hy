@@ -29,7 +29,7 @@
   (setv #^ Any quality None)
 
   (defn [cached-property] #^ (get dict #(Any list)) by-response [self]
-    "The places of the pathways that give each response, by its tag."
+    "The places of the pathways that give each response, by its key."
     (setv #^ dict places {})
     (for [[place one] (enumerate self.leaves)]
       (.append (.setdefault places (action-key (likeliest one.action)) []) place))
@@ -59,7 +59,7 @@
     (.measure-rows self (np.arange (len self.boxes))
                    (np.array (lfor box self.boxes
                                    :setv own (region-of-boxes self.space [box])
-                                   (if own.share (/ (. (& own area) share) own.share) 0.0)))))
+                                   (if own.share (/ (. (& own area) share) own.share) (float (not (- own area))))))))
 
   (defn #^ np.ndarray draw [self #^ int count #^ np.random.Generator rng]
     "Return at most `count` coded rows that stand for the situations, each as often as it occurs."

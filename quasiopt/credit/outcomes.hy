@@ -6,7 +6,7 @@
         quasiopt.credit.episodes [read-episodes results]
         quasiopt.credit.surveys [Survey]
         quasiopt.support.errors [QoError listing]
-        quasiopt.tables.coding [empty-cells encode encode-column infer-space refuse-spoilt-numbers variable-column]
+        quasiopt.tables.coding [empty-cells encode encode-column holding-cells infer-space refuse-spoilt-numbers variable-column]
         quasiopt.tables.columns [Table]
         quasiopt.tables.reading [as-names]
         quasiopt.trees.rows [closed]
@@ -29,10 +29,9 @@
 
 (defn #^ Space widened [#^ (| Space None) space #^ Table table #^ Sequence names]
   "Return `space` with a variable for each of the columns `names` that it lacks."
-  (setv known (sfor v (or space []) (.name-of table v.name)))
-  (Space [#* (or space []) #* (closed (infer-space table (gfor name (dict.fromkeys (map table.name-of names))
-                                                               :if (not-in name known)
-                                                               name)))]))
+  (setv known (sfor v (or space []) (.name-of table v.name))
+        added (lfor name (dict.fromkeys (map table.name-of names)) :if (not-in name known) name))
+  (Space [#* (if space (holding-cells space table) []) #* (closed (infer-space table added))]))
 
 
 (defn #^ np.ndarray outcome-cells [#^ Table table #^ str name]

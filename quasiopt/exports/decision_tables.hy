@@ -11,6 +11,7 @@
         quasiopt.exports.cascades [bound]
         quasiopt.support.limits [Meter]
         quasiopt.tables.cells [meaning]
+        quasiopt.tables.conditions [TEST-IN-WORDS]
         quasiopt.trees.spans [MISSING-BIT Span has-present?]
         quasiopt.trees.strategies [Strategy distinct-names]
         quasiopt.trees.syntax [atom-text]
@@ -26,7 +27,7 @@
   "Return a value as a cell spells it. Text is quoted unless it is a plain word, so it is never a formula."
   (if (and (isinstance value str)
            (or (in (.lower value) #("null" "nan")) (!= (meaning value) value) (not (.isalpha (cut value 1)))
-               (re.search "[<>=]" value)))
+               (re.search "[<>=]" value) (.fullmatch TEST-IN-WORDS value)))
       (json.dumps value :ensure-ascii (not (.isprintable value)))
       (atom-text value)))
 

@@ -66,7 +66,9 @@ def _checked(situation, name, kind, domain, optional, is_open):
     value = situation[keys[0]]
     if hasattr(value, "tolist"):
         value = value.tolist()
-    if value is None or value != value:
+    if type(value).__name__ == "Decimal":
+        value = float(value)
+    if value is None or type(value).__name__ == "NAType" or value != value:
         if optional:
             return MISSING
         raise ValueError(f"{{name!r}} is missing, which its space does not allow.")
@@ -88,7 +90,9 @@ def _other(value, listed):
     if str(value) in map(str, listed):
         return False
     if all(isinstance(one, str) for one in listed):
-        return isinstance(value, str) or not -1 < value < len(listed)
+        if isinstance(value, (str, bool)):
+            return isinstance(value, str)
+        return not -1 < value < len(listed) or any(map(str.isdigit, listed))
     return isinstance(value, str) or abs(value) == float("inf") or int(value) not in listed
 
 

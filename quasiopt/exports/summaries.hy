@@ -63,7 +63,7 @@
     [(Grid f"Where {self.strategy.name} takes each action" ["action" f"share of {(. regions [0] [1] basis)}" "where"]
            (lfor [action region] regions
                  [(action-label action) (share-label region.share)
-                  (.join "\nor " (.outline region MOST-TERMS-SHOWN))]))
+                  (.join "\nor " (.outline region MOST-TERMS-SHOWN :abridged True))]))
      (when (any (gfor [_ region] regions (.abridged? region))) MISSING-LEFT-OUT)])
 
   (defn #^ Any as-data [self]

@@ -24,7 +24,7 @@
 (setv MOST-PIECES-SHOWN 2_000
       MOST-BOXES 40_000
       MOST-BOX-PAIRS 10_000
-      MISSING-LEFT-OUT "Not shown: where missing values go in variables that had none.")
+      MISSING-LEFT-OUT "Not shown: where missing values go in variables whose missing share is 0.")
 
 
 (defclass Region [Report]
@@ -112,11 +112,11 @@
         (largest-boxes self.tree self.space most)
         (cut self.boxes most)))
 
-  (defn #^ (get list str) outline [self #^ int [most 6] * #^ bool [whole False]]
+  (defn #^ (get list str) outline [self #^ int [most 6] * #^ bool [abridged False]]
     "Return at most `most` terms in range notation, then how much they leave out, if any.
 
-    They are those of the `present` part, unless the `whole` region is wanted."
-    (when (not (or whole (is self.present self)))
+    If `abridged`, they are those of the `present` part."
+    (when abridged
       (return (.outline self.present most)))
     (when (and (<= self.piece-count MOST-PIECES-SHOWN) (<= (len self.terms) most))
       (return (or self.lines ["never"])))
@@ -171,11 +171,11 @@
             :row-share (when (is-not self.row-share None) (- 1 self.row-share))))
 
   (defn #^ list describe [self]
-    (setv [first #* rest] (.outline self 20))
+    (setv [first #* rest] (.outline self 20 :abridged True))
     [(if rest f"   {first}" first) #* (gfor line rest f"or {line}") (when (.abridged? self) MISSING-LEFT-OUT)])
 
   (defn #^ bool abridged? [self]
-    "Tell whether an outline leaves out missing values on which the region turns."
+    "Tell whether an abridged outline leaves out missing values on which the region turns."
     (and (is-not self.present self) (any (gfor v (uses self.tree) (= v.missing 0)))))
 
   (defn #^ (| str None) _repr-latex_ [self]
@@ -185,7 +185,7 @@
 
   (defn #^ Any as-data [self]
     {"share" self.share "basis" self.basis
-     "formula" (if (> self.piece-count MOST-PIECES-SHOWN) (lines-text (.outline self 20 :whole True)) self.text)}))
+     "formula" (if (> self.piece-count MOST-PIECES-SHOWN) (lines-text (.outline self 20)) self.text)}))
 
 
 (defn #^ Region same-space [#^ Region region #^ Region other]

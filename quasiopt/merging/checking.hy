@@ -1,8 +1,9 @@
 "Proving a stated property of a strategy, or finding a situation that breaks it."
 
-(import dataclasses [dataclass]
+(import dataclasses [dataclass replace]
         typing [Any]
         quasiopt.formulas.actions [action-test plain-actions]
+        quasiopt.formulas.conditions [comparisons-in]
         quasiopt.formulas.evaluating [listing-space sexp-of]
         quasiopt.formulas.regions [Region as-region region-where]
         quasiopt.merging.comparing [situation-text]
@@ -11,9 +12,8 @@
         quasiopt.trees.actions [UNDEFINED as-action shares]
         quasiopt.trees.deciding [leaf-at]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.strategies [Strategy]
+        quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.unifying [over]
-        quasiopt.trees.walks [uses]
         quasiopt.trees.writing [value-text])
 
 ;; None is an action, so it cannot stand for "not given".
@@ -55,32 +55,42 @@
         action (if forbidden never always))
   (if (= forbidden (is-not always UNSTATED))
       (raise (QoError "State one property: either :never action or :always action."))
-      (setv meant? (action-test strategy action)))
+      (checked-strategy strategy))
   (setv condition (if (and (isinstance when Region) (= when.space strategy.space)) when (sexp-of when))
-        subject (over strategy (listing-space strategy.space condition))
-        scope (as-region condition subject.space)
-        broken (region-where subject.space subject.tree
+        space (listing-space strategy.space condition)
+        named (lfor found (comparisons-in condition) item (cut found 1 None) item)
+        finer (Space (gfor v space (if (and v.open v.ordered (in v.name named)) (.changed v :kind "real" :open False) v)))
+        found (verdict strategy space action forbidden condition))
+  ;; An open int takes fractions too, but a counterexample in whole numbers is the plainer one.
+  (when (or (not found) (= finer space))
+    (return found))
+  (setv fine (verdict strategy finer action forbidden condition))
+  (cond
+    (not fine) (replace fine :notes #(#* fine.notes "It holds for whole numbers, but the strategy takes fractions too."))
+    (as-region condition space) found
+    True fine))
+
+
+(defn #^ Verdict verdict [#^ Strategy strategy #^ Space space #^ Any action #^ bool forbidden #^ Any condition]
+  "Return whether `action` is never taken, if it is `forbidden`, or else always, where `condition` holds in `space`."
+  (setv meant? (action-test strategy action)
+        subject (over strategy space)
+        scope (as-region condition space)
+        broken (region-where space subject.tree
                              (fn [end] (any (gfor [one _] (shares end.action) (= (meant? one) forbidden))))
                              :by-rows True)
-        failing (if (is when True) broken (& scope broken))
+        failing (if (is condition True) broken (& scope broken))
         example (.example failing)
         taken (plain-actions strategy)
         absent (not (or (is action UNDEFINED) (any (map meant? taken)))))
   (Verdict (+ f"{strategy.name} {(if forbidden "never" "always")} takes "
               (if (callable action) "such an action" (value-text (as-action action)))
-              (cond (is when True) ""
-                    scope f" when {(.join " or " (.outline scope :whole True))}"
+              (cond (is condition True) ""
+                    scope f" when {(.join " or " (.outline scope))}"
                     True " under that condition, as no situation meets it"))
            (not failing) example (if failing (. (leaf-at subject (or example {})) action) None) failing absent
            #(#* (if absent [f"That action is absent: no leaf has it. Its actions are {(or (listing taken) "none")}."] [])
-             #* (condition-notes strategy.space scope))))
-
-
-(defn #^ (get list str) condition-notes [#^ Space own #^ Region scope]
-  "Return a sentence for each variable of the space `own` that the condition `scope` takes in a way worth saying."
-  (+ (lfor [old new] (zip own scope.space)
-           value (cut new.values (len old.values) None)
-           f"{value !r} is not a listed value of {old.name !r}, so it takes the :other branch. {(suggestion value old.values)}")
-     (lfor v scope.space
-           :if (and v.open v.ordered (in v (uses scope.tree)))
-           f"A fraction of {v.name !r} counts as the next whole number up.")))
+             #* (gfor [old new] (zip strategy.space space)
+                      value (cut new.values (len old.values) None)
+                      (+ f"{value !r} is not a listed value of {old.name !r}, so it takes the :other branch. "
+                         (suggestion value old.values))))))

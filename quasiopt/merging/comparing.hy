@@ -4,11 +4,11 @@
         functools [cached-property]
         math [fsum]
         typing [Any]
-        quasiopt.formulas.regions [Region region-where]
+        quasiopt.formulas.regions [MISSING-LEFT-OUT Region region-where]
         quasiopt.support.errors [QoError listing]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Grid Report plain-data percent]
-        quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers action-key shares]
+        quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers action-key action-order shares]
         quasiopt.trees.ensembles [pointwise]
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
@@ -26,12 +26,25 @@
   "Tell whether two actions are the same. Numbers, and the shares of a choice, may differ by `tolerance`."
   (cond
     (or (isinstance a #(Mix AnyOf Offers)) (isinstance b #(Mix AnyOf Offers)))
-      (do (setv [ours theirs] (lfor action [a b] (dfor [one share] (shares action) (action-key one) share)))
-          (all (gfor key (| ours theirs) (<= (abs (- (.get ours key 0) (.get theirs key 0))) tolerance))))
+      (or (close-shares? a b tolerance) (close-members? a b tolerance))
     (= (action-key a) (action-key b)) True
     (and (isinstance a tuple) (isinstance b tuple))
       (and (= (len a) (len b)) (all (gfor [x y] (zip a b) (alike? x y tolerance))))
     True (and (> tolerance 0) (<= #{(type a) (type b)} #{int float}) (<= (abs (- a b)) tolerance))))
+
+
+(defn #^ bool close-shares? [#^ Any a #^ Any b #^ float tolerance]
+  "Tell whether two choices have an action in common, and give each action shares within a `tolerance` under 1."
+  (setv [ours theirs] (lfor action [a b] (dfor [one share] (shares action) (action-key one) share)))
+  (and (< tolerance 1) (not (.isdisjoint (.keys ours) theirs))
+       (all (gfor key (| ours theirs) (<= (abs (- (.get ours key 0) (.get theirs key 0))) tolerance)))))
+
+
+(defn #^ bool close-members? [#^ Any a #^ Any b #^ float tolerance]
+  "Tell whether two choices give the same shares to actions that are `alike?`."
+  (setv [ours theirs] (lfor action [a b] (sorted (shares action) :key (fn [pair] (action-order (get pair 0))))))
+  (and (= (len ours) (len theirs))
+       (all (gfor [[x p] [y q]] (zip ours theirs) (and (= p q) (alike? x y tolerance))))))
 
 
 (defn #^ Any behaviour [#^ Any action]
@@ -92,7 +105,7 @@
 
   (defn #^ list describe [self]
     [f"{(.join " against " (map value-text self.actions))} in {(percent self.share)}, as at {(situation-text self.example)}"
-     #* (indented (.outline self.where 3))])
+     #* (indented (.outline self.where 3 :abridged (is self.rows None)))])
 
   (defn #^ Any as-data [self]
     (| (.as-data self.where)
@@ -102,7 +115,8 @@
 (defclass [(dataclass :frozen True :repr False)] Comparison [Located]
   "Where two strategies differ. `differences` are the kinds of disagreement, largest first.
 
-  `fractional` names the variables in which only one of them takes fractions."
+  `fractional` names the variables in which only one of them takes fractions. `unshared` names those
+  that only one of them has, and that have limits."
   #^ (get tuple #(str str)) names
   #^ bool equivalent
   #^ float share
@@ -110,6 +124,7 @@
   #^ float tolerance
   #^ (| int None) rows
   #^ (get tuple #(str ...)) fractional
+  #^ (get tuple #(str ...)) unshared
   #^ Space _space
   #^ Node _tree
 
@@ -134,7 +149,7 @@
                               (fn [end] (and (.counts? self end) (is (get end.action (- 1 side)) UNDEFINED)))))
     (if alone
         [f"Only {(get self.names side)} acts in some situations, as at {(situation-text (.example alone))}"
-         #* (indented (.outline alone 3 :whole True))]
+         #* (indented (.outline alone 3))]
         []))
 
   (defn #^ list describe [self]
@@ -151,10 +166,13 @@
      #* (cut self.conflicts KINDS-SHOWN)
      #* (if others
             [f"{(len others) :,} more kinds make up {(percent (fsum (gfor kind others kind.share)))}."
-             (Grid "" ["All told, they differ where"] (lfor line (.outline self.where) [line]))]
+             (Grid "" ["All told, they differ where"] (lfor line (.outline self.where :abridged (is self.rows None)) [line]))]
             [])
+     (when (and (is self.rows None) (any (gfor kind (cut self.conflicts KINDS-SHOWN) (.abridged? kind.where)))) MISSING-LEFT-OUT)
      #* (if (< (len self.conflicts) (len self.differences)) (+ (.acting-alone self 0) (.acting-alone self 1)) [])
-     (when self.fractional f"Only one of them takes fractions of {(listing self.fractional)}.")])
+     (when self.fractional f"Only one of them takes fractions of {(listing self.fractional)}.")
+     (when (and self.compatible self.unshared)
+       f"That is within the limits of {(listing self.unshared)}, which only one of them declares.")])
 
   (defn #^ Any as-data [self]
     (| (.as-data self.where)
@@ -195,7 +213,9 @@
     (raise (QoError f"The tolerance must be a number, 0 or more, not {tolerance !r}.")))
   (setv given [a b]
         [a b] (unify given)
-        fractional (tuple (gfor one given [own common] (.items (counterparts one.space a.space))
+        matches (lfor one given (counterparts one.space a.space))
+        unshared (tuple (gfor v a.space :if (not (or v.unrestricted (all (gfor pairs matches (in v (.values pairs)))))) v.name))
+        fractional (tuple (gfor pairs matches [own common] (.items pairs)
                                 :if (and own.open (= common.kind "int") (not common.open))
                                 common.name))
         tree (respelt (disagreements a b tolerance))
@@ -204,4 +224,4 @@
         kinds (sorted (gfor end volumes :if (is-not end AGREED) (Difference end.action (.get weights end 0.0) rows a.space tree))
                       :key (fn [kind] (- kind.share))))
   (Comparison #(a.name b.name) (not (or kinds fractional)) (fsum (gfor kind kinds kind.share)) kinds tolerance rows
-              fractional a.space tree))
+              fractional unshared a.space tree))

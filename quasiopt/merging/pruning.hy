@@ -22,7 +22,7 @@
         quasiopt.trees.spans [meet]
         quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.syntax [Form]
-        quasiopt.trees.walks [SMALLER-TREE descend leaf-volumes pathway-count trim])
+        quasiopt.trees.walks [SMALLER-TREE descend leaf-volumes pathway-count respelt trim])
 
 
 (defn #^ Any as-form [#^ Any item]
@@ -125,7 +125,7 @@
 
   The default loses nothing. `.report` says how much other rules changed."
   (setv space (. (checked-strategy strategy) space)
-        pruning (Pruning (as-rules rules) space (trim strategy.tree space :reduce False))
+        pruning (Pruning (as-rules rules) space (trim (respelt strategy.tree) space :reduce False))
         meter (Meter "Measuring what pruning changed" SMALLER-TREE))
   (Strategy strategy.name space pruning.root
             (PruneReport pruning.rules.name (pathway-count strategy.tree) (pathway-count pruning.root)

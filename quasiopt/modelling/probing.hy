@@ -131,7 +131,7 @@
     :misses (tuple (cut misses MOST-MISSES-KEPT))
     :random outcome.random :monotonic outcome.monotonic :points points :exact-points exact
     :unbounded (tuple (gfor v laboratory.space :if v.unbounded v.name))
-    :unasked (tuple (gfor [asked v] (zip laboratory.space whole) :if (!= asked.whole v.whole) v.name))
+    :unasked (tuple (gfor [asked v] (zip laboratory.space whole) :if (is-not asked v) v.name))
     :dropped (tuple (gfor v laboratory.space :if (not-in v used) v.name))
     :resolution (dfor levels laboratory.levels :if (= levels.variable.kind "real") levels.variable.name levels.step)))
 
@@ -169,10 +169,10 @@
   A black box is not asked about unlisted or missing values that have no volume, unless those rows hold them."
   (when (is situations None)
     (return #(space (closed space) None)))
-  (import quasiopt.tables.coding [encode listing-cells]
+  (import quasiopt.tables.coding [encode holding-cells]
           quasiopt.tables.reading [read-table])
   (setv table (read-table situations space.names)
-        whole (listing-cells space table)
+        whole (holding-cells space table)
         rows (encode table whole))
   #(whole (closed whole rows) rows))
 

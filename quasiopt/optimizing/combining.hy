@@ -16,7 +16,7 @@
         quasiopt.productions.loading [as-rules]
         quasiopt.productions.rules [RuleSet]
         quasiopt.support.errors [QoError listing]
-        quasiopt.tables.coding [encode infer-space listing-cells]
+        quasiopt.tables.coding [encode infer-space holding-cells]
         quasiopt.tables.reading [as-names read-table]
         quasiopt.trees.routing [route]
         quasiopt.trees.rows [closed supported]
@@ -103,7 +103,7 @@
           domain (if (is space None)
                      (infer-space table (if (is variables None) None (as-names variables)) :without columns)
                      (make-space space)))
-    (setv whole (listing-cells domain table))
+    (setv whole (holding-cells domain table))
     (return #((._replace (named-strategies outcomes (closed whole (encode table whole))) :space whole) table columns)))
   (refuse-unused "strategies and :outcomes"
                  {"variables" variables "situations" (if (column-names? outcomes) None situations)})
@@ -183,6 +183,10 @@
         root (signed-tree contest.space choices.root effort))
   (when (and (< gain 0) (in rival field.functions))
     (.append notes f"The result is made of models, and scored less than the function {rival} itself."))
+  (when (and (is bench.pool.cases.table None)
+             (setx unjudged (lfor v contest.space :if (or v.unbounded v.other (= v.missing 0)) v.name)))
+    (.append notes (+ f"Values of {(listing unjudged)} that have no volume, such as unlisted ones or those beyond "
+                      "the usual range, were not judged.")))
   (when (not contest.joined?)
     (.extend notes [TOO-LARGE #* (if (any contest.further) [ACTIONS-TOO] [])]))
   (Strategy name contest.space root

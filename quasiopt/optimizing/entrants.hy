@@ -7,7 +7,7 @@
         quasiopt.optimizing.pools [listed-size]
         quasiopt.support.errors [QoError glimpse]
         quasiopt.support.options [function-name]
-        quasiopt.tables.coding [listing-cells]
+        quasiopt.tables.coding [holding-cells]
         quasiopt.trees.actions [as-action action-key]
         quasiopt.trees.nodes [leaf]
         quasiopt.trees.spaces [Space space :as make-space]
@@ -84,7 +84,7 @@
   (setv inputs (unify named)
         common (common-space [#* spaces (. inputs [0] space)]))
   (when (is-not situations None)
-    (setv common (listing-cells common situations)))
+    (setv common (holding-cells common situations)))
   (Entrants (lfor one inputs (over one common)) functions notes spellings))
 
 

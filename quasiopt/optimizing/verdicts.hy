@@ -3,7 +3,8 @@
 (import dataclasses [dataclass]
         functools [cached-property]
         typing [Any]
-        quasiopt.formulas.regions [Region region-of-boxes region-where]
+        numpy :as np
+        quasiopt.formulas.regions [MISSING-LEFT-OUT Region region-of-boxes region-where]
         quasiopt.formulas.shortening [shorten]
         quasiopt.optimizing.origins [donor]
         quasiopt.optimizing.pools [Pool]
@@ -35,10 +36,14 @@
     "The same as a sympy Boolean."
     self.where.formula)
 
+  (defn [property] #^ bool has-missing [self]
+    "Whether any of the situations that occur has a missing value."
+    (bool (.any (np.isnan self._pool.cases.codes))))
+
   (defn #^ str summary [self]
     "Return the region in a few terms, and how rough that is among the situations that occur."
     (setv short (shorten self.where :max-terms TERMS-SHOWN :codes self._pool.cases.codes :weights self._pool.mass))
-    (.join "\n" [(.join "\nor " (.outline short.region TERMS-SHOWN))
+    (.join "\n" [(.join "\nor " (.outline short.region TERMS-SHOWN :abridged (not self.has-missing)))
                  #* (if (is short.region self.where)
                         []
                         [f"(roughly: precision {short.precision :.0%}, recall {short.recall :.0%})"])]))
@@ -80,6 +85,7 @@
      (+ (if self.super-tree-leaves f"Leaves: {self.super-tree-leaves :,} in the Super Tree, " "Leaves: ")
         f"{self.leaves :,} in the result. Rules: {self.rules}.")
      (parts-grid (list (.values self.parts)))
+     (when (any (gfor part (.values self.parts) (and (not part.has-missing) (.abridged? part.where)))) MISSING-LEFT-OUT)
      #* self.notes])
 
   (defn #^ (get list (get tuple #(str Rewriting))) rewritings [self #^ Any #* where]

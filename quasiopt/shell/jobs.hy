@@ -113,7 +113,7 @@
   (match given.situation
     [path] :if (or (not-in "=" path) (isfile path))
       (do (setv rows (table given path)
-                outcome (decided rows (qo.decide-many player rows)))
+                outcome (decided (sources.table path (| (reading given) {"text" True})) (qo.decide-many player rows) rows.notes))
           (for [note rows.notes]
             (tell note))
           (if given.output (._replace outcome :text (fn [] "")) outcome))

@@ -16,7 +16,7 @@
         quasiopt.support.errors [QoError]
         quasiopt.support.files [write-text]
         quasiopt.support.reports [Report inert plain-data]
-        quasiopt.tables.cells [number]
+        quasiopt.tables.cells [number numeral?]
         quasiopt.tables.columns [Table]
         quasiopt.trees.strategies [Strategy distinct-names])
 
@@ -119,17 +119,17 @@
 (defn #^ str sheet-cell [#^ Any value]
   "Return a plain value as a cell that no spreadsheet takes for a formula."
   (setv text (cell value))
-  (if (and (.startswith (.lstrip text) #("=" "+" "-" "@")) (!= text "-") (is (number text) None))
+  (if (and (.startswith (.lstrip text) #("=" "+" "-" "@")) (!= text "-") (is (number text) None) (not (numeral? text)))
       (+ "'" text)
       text))
 
 
-(defn #^ Outcome decided [#^ Table table #^ Any actions]
-  "Return the outcome of deciding each row of `table`: the table with one more column."
+(defn #^ Outcome decided [#^ Table table #^ Any actions #^ Sequence notes]
+  "Return the outcome of deciding each row of `table`: its cells as they were written, and one more column."
   (setv columns (dfor [name column] (.items table.columns) name (.plain column))
         (get columns (get (distinct-names [#* columns "action"]) -1)) (.tolist actions))
   (defn #^ str text [#^ str [separator ","]]
     (csv-text (zip #* (gfor [name cells] (.items columns) (map sheet-cell [name #* cells]))) separator))
   (Outcome (fn [] (.removesuffix (text) "\n"))
-           (fn [] {"actions" actions "notes" table.notes})
+           (fn [] {"actions" actions "notes" notes})
            (fn [path] (write-text path (text (if (.endswith (.lower path) ".tsv") "\t" ","))))))

@@ -107,17 +107,23 @@
   "Return the coded rows of a table, or of a 2-D array in the order of `space`. Other columns are ignored.
 
   A value outside the space is an error that names its row. The result may share memory with the array given.
-  Given the variables that are `tested`, a table needs only those, and the codes of the others may mean nothing."
+  Given the variables that are `tested`, a table needs only those, and the others may get their lowest code."
   (setv coder (Coder source space tested)
         codes (.codes coder (slice 0 coder.table.size)))
-  (if (.any coder.rounded) (np.where coder.rounded (np.ceil codes) codes) codes))
+  (when (.any coder.rounded)
+    (setv codes (np.where coder.rounded (np.ceil codes) codes)))
+  (if (all coder.read) codes (np.where coder.read codes (lfor v space v.low))))
 
 
-(defn #^ Space listing-cells [#^ Space space #^ Table table]
-  "Return `space` with each open one-of listing the values in its column of `table` as well."
+(defn #^ Space holding-cells [#^ Space space #^ Table table]
+  "Return `space` with its open variables made to tell apart the cells of `table`.
+
+  A one-of lists the values in its column as well, and an int whose column has fractions becomes a real."
   (Space (gfor v space
-               :setv spelt (spellings v)
-               (.listing v (gfor cell (if v.other (. table (column v.name) labels values) []) (intended v cell spelt))))))
+               (cond
+                 v.other (.listing v (cell-values table v))
+                 (and v.open (= (. table (column v.name) kind) "real")) (.changed v :kind "real" :open False)
+                 True v))))
 
 
 (defn #^ np.ndarray encode-column [#^ Table table #^ Variable v]
@@ -209,14 +215,23 @@
 
 (defn #^ np.ndarray label-codes [#^ Table table #^ Variable v]
   "Return the codes of the column of `v`, working out each distinct cell once."
-  (setv [values places] (. table (column v.name) labels)
-        spelt (spellings v)
+  (setv values (cell-values table v)
+        places (. table (column v.name) labels places)
         rows (first-rows places (len values))
         codes (np.zeros (len values)))
   (for [i (np.argsort rows)]
     (when (>= (get rows i) 0)
-      (setv (get codes i) (code-at table (get rows i) v (intended v (get values i) spelt)))))
+      (setv (get codes i) (code-at table (get rows i) v (get values i)))))
   (.take codes places))
+
+
+(defn #^ list cell-values [#^ Table table #^ Variable v]
+  "Return the value of `v` that each distinct cell of its column stands for.
+
+  Outside a file, an unlisted value is taken as it is, just as `decide` takes it."
+  (setv spelt (spellings v))
+  (lfor cell (. table (column v.name) labels values)
+        (if (and v.other (not table.source) (.other? v cell)) cell (intended v cell spelt))))
 
 
 (defn #^ dict spellings [#^ Variable v]

@@ -1,20 +1,15 @@
 "A table is named columns. A column is an array, or distinct values and the place of each cell among them."
 
 (import collections.abc [Callable Iterable Iterator Mapping]
-        datetime [date datetime time timedelta]
-        decimal [Decimal]
         functools [cached-property]
         pathlib [Path]
-        re
         typing [Any NamedTuple]
         numpy :as np
         quasiopt.support.errors [QoError listing suggestion]
-        quasiopt.trees.actions [as-action action-key]
+        quasiopt.trees.actions [action-key]
+        quasiopt.trees.values [plain-cell]
         quasiopt.trees.variables [LARGEST-INT]
         quasiopt.tables.cells [folded])
-
-;; Classes of pandas and others whose values are read as their text.
-(setv TEXT-LIKE #("Interval" "Period" "UUID"))
 
 
 (defclass Labels [NamedTuple]
@@ -107,11 +102,6 @@
   (Labels (list (map plain-cell values)) places))
 
 
-(defn #^ str time-text [#^ str text]
-  "Return the ISO `text` of a time without the zeros that only tell how it was stored."
-  (re.sub r"(?: 00:00:00)?(?:\.0+)?$|(?:(?<=\.[0-9]{3})|(?<=\.[0-9]{6}))(?:000)+$" "" (.replace text "T" " ")))
-
-
 (defn #^ (get tuple #(np.ndarray np.ndarray)) factorised [#^ np.ndarray keys]
   "Return the distinct `keys`, which are whole numbers from 0, and the place of each key among them."
   (if (< (.max keys :initial 0) (* 4 (len keys)))
@@ -135,22 +125,6 @@
   (setv rows (np.full count -1)
         (get rows (cut places None None -1)) (cut (np.arange (len places)) None None -1))
   rows)
-
-
-(defn #^ Any plain-cell [#^ Any cell #^ Callable [otherwise as-action]]
-  "Return `cell` as a value that a tree can hold."
-  (match cell
-    (| (float) (np.floating)) (if (= cell cell) (float cell) None)
-    (Decimal) (if (and (.is-finite cell) (= cell (int cell))) (int cell) (plain-cell (float cell)))
-    (| (datetime) (np.datetime64)) (if (= cell cell) (time-text (str cell)) None)
-    (np.timedelta64) (when (= cell cell)
-                       (str (if (= cell (.astype cell "m8[us]")) (.item (.astype cell "m8[us]")) cell)))
-    (| (date) (time) (timedelta)) (str cell)
-    (bytes) (.decode cell :errors "backslashreplace")
-    _ (cond
-        (= (. (type cell) __name__) "NAType") None
-        (in (. (type cell) __name__) TEXT-LIKE) (str cell)
-        True (otherwise cell))))
 
 
 (defn #^ Labels distinct-labels [#^ list cells]

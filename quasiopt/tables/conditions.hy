@@ -28,6 +28,9 @@
       NEGATION (re.compile r"not\s*\((.*)\)" (| re.DOTALL re.IGNORECASE))
       ;; Accountants' negatives, money, a row of units and NaN.
       DRESSED-NUMBER (re.compile r"\([0-9][0-9.,]*+\)|[0-9][0-9.,]*+(?:-|\s?[$€£¥])|-?[$€£¥]\s?-?[0-9][0-9.,]*+|[$€£¥%]|nan|NaN")
+      ;; As names these would never match, and an open variable would send their situations to another rule.
+      TEST-IN-WORDS (re.compile (+ r"(?is)any(thing)?|else|otherwise|.*[;\n].*|(from |between )?[0-9.,]+ (to|and) [0-9.,]+"
+                                   r"|(under|over|above|below|at least|at most|up to|less than|more than) [0-9.,]+"))
       SPELLINGS {"≤" "<=" "≥" ">=" "≠" "!=" "<>" "!=" "==" "="})
 
 
@@ -132,6 +135,8 @@
       (raise (QoError "expected a value, or a test such as <= 20, [10..30], (10..30], not(calm) or -. Put other text in quotes."))
     (re.fullmatch r"[0-9.,]+\s*[-–]\s*[0-9.,]+|[0-9.,]+\+" bare)
       (raise (QoError "write a range as [10..30] or >= 10. If this is a name, put it in quotes."))
+    (.fullmatch TEST-IN-WORDS bare)
+      (raise (QoError "write a test as in -, [18..64], > 65 or a, b. If this is a name, put it in quotes."))
     True #((bound "=" item))))
 
 

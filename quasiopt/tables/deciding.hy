@@ -9,7 +9,6 @@
         quasiopt.trees.rows [tested-rows]
         quasiopt.trees.strategies [Strategy checked-strategy]
         quasiopt.trees.variables [Variable]
-        quasiopt.trees.walks [row-shares]
         quasiopt.tables.coding [Coder])
 
 
@@ -43,7 +42,7 @@
 
 (defn #^ (| UnseenValues None) unseen-values [#^ Strategy strategy #^ Coder coder]
   "Return the warning about the rows of `coder` whose way down `strategy` turned on a value that it never saw."
-  (setv learned (and coder.some-missing (row-shares strategy.root))
+  (setv learned (and coder.some-missing strategy.decider.learned)
         marked (dfor [v column] (zip strategy.space coder.columns)
                      :if (and (in v strategy.decider.tested) (or v.other (and learned (= v.missing 0))))
                      :setv flags (| (if v.other (= column (len v.values)) False)

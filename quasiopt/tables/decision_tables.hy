@@ -229,6 +229,9 @@
    #* (if found.beyond
           [f"No rule holds in some situations, such as {(or found.gap found.beyond)}. The action there is undefined."]
           [])
+   #* (gfor v found.space value v.values
+            :if (and (isinstance value str) (.startswith (.lower value) "not ") (in (cut value 4 None) v.codes))
+            f"{value !r} counts as a name. For all other values, write not({(cut value 4 None)}).")
    #* (gfor values [(lfor one (leaves found.tree) one.action) #* (gfor v found.space v.values)]
             :setv pair (twins values)
             :if pair

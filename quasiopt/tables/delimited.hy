@@ -31,6 +31,9 @@
           [start header] (.header sheet (csv.reader (lines data) :delimiter separator))
           rows (csv.reader (lines data) :delimiter separator))
     (list (islice rows start))
+    ;; In a lone column, an empty line may have been meant for a missing value.
+    (when (and (= (reach header) 1) (setx empty (.count (list (islice (csv.reader (lines (.rstrip data))) start None)) [])))
+      (.append sheet.notes f"Empty lines left out: {empty :,}. Write a missing value as \"\"."))
     (.table sheet (.named sheet header (or (and (> (len data) LONG-FILE) (.isascii separator)
                                                 (arrow-columns data rows.line-num sheet))
                                            (text-columns (filter None rows) (len header)))))
@@ -94,8 +97,10 @@
 
 
 (defn #^ bool joins-rows? [#^ re.Match quoted #^ str separator]
-  "Tell whether a `quoted` cell is rows between two stray quotes: its lines divide alike, into numbers or repeats."
-  (when (not (and (re.search "[\r\n]" (get quoted 0)) (in separator (get quoted 0))))
+  "Tell whether a `quoted` cell is rows between two stray quotes: its lines divide alike, into numbers or repeats.
+
+  A cell with a space after each separator is prose, such as an address."
+  (when (not (and (re.search "[\r\n]" (get quoted 0)) (re.search f"{(re.escape separator)}(?![ \r\n])" (get quoted 0))))
     (return False))
   (setv [start end] (.span quoted)
         before (re.split "[\r\n]+" (cut quoted.string (max 0 (- start 2000)) start))

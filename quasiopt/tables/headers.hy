@@ -34,8 +34,12 @@
         names-numbers (any (gfor [i name] (enumerate names)
                                  :setv cells (lfor one below cell (cut one i (+ i 1)) :if (not (no-value? cell)) cell)
                                  (and cells (not (no-value? name)) (all (map numeral? cells)))))
+        ;; Columns of text repeat their values, but not their names.
+        names-text (and prose (all (gfor [i name] (enumerate names)
+                                         :setv cells (lfor one below cell (cut one i (+ i 1)) cell)
+                                         (and (not-in name cells) (<= (* 2 (len (set cells))) (len cells))))))
         like-data (and (not prose) (any (map numeral? row))))
-  (and (or prose uneven) (>= (- (+ prose uneven set-off names-numbers) like-data) 2)))
+  (and (or prose uneven) (>= (- (+ prose uneven set-off (or names-numbers names-text)) like-data) 2)))
 
 
 (defn #^ int reach [#^ (get list str) row]

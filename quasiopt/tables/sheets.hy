@@ -5,7 +5,7 @@
         typing [NamedTuple]
         numpy :as np
         quasiopt.support.errors [QoError listing]
-        quasiopt.tables.cells [ERROR ERRORS TRUTHS column-marks numeral? read-numbers rule-marks tidy twins]
+        quasiopt.tables.cells [ERROR ERRORS TRUTHS column-marks no-value? numeral? read-numbers rule-marks tidy twins]
         quasiopt.tables.columns [Column Labels Table distinct-labels objects relabelled whole?]
         quasiopt.tables.headers [TOP-ROWS header-row names? reach])
 
@@ -89,7 +89,7 @@
           size (len (blank-cells (get columns 0)))
           columns (+ columns (* [(Labels [None] (np.zeros size np.intp))] (- (len header) (len columns))))
           ;; Under a lone name, a blank row is an empty cell.
-          columns (if last (.without-blank-rows self columns) columns))
+          columns (if last (.without-headers self header (.without-blank-rows self columns)) columns))
     (for [[i [name column]] (enumerate (zip (+ header (* [""] (len columns))) columns))]
       (cond
         (and (not name) (= i 0)) (.append self.notes "The first column has no name, and was left out.")
@@ -107,6 +107,15 @@
     (when self.blank-rows
       (.append self.notes f"Blank rows left out: {self.blank-rows :,}."))
     (if (.any blank) (lfor column columns (taken column (bnot blank))) columns))
+
+  (defn #^ list without-headers [self #^ (get list str) header #^ list columns]
+    "Return `columns` without the rows that repeat `header`, as where files were joined end to end."
+    (when (not (all (gfor [name column] (zip header columns) (and (isinstance column Labels) (in name column.values)))))
+      (return columns))
+    (setv again (reduce np.logical-and (gfor [name column] (zip header columns) (= column.places (.index column.values name)))))
+    (when (.any again)
+      (.append self.notes f"Rows that repeat the header left out: {(.sum again) :,}."))
+    (lfor column columns (taken column (bnot again))))
 
   (defn #^ None refuse-rows [self #^ np.ndarray wrong #^ str cause]
     "Raise an error for the first row that is `wrong`, if any is."
@@ -150,8 +159,8 @@
     (setv texts (lfor text texts (if (= text "#N/A") None text)))
     (cond
       found (number-column (.take (np.array found float) cells.places))
-      (all (gfor text texts :if text (in (.lower text) TRUTHS)))
-        (Column (relabelled cells (gfor text texts (and text (get TRUTHS (.lower text))))))
+      (and (setx words (lfor text texts :if (and text (not (no-value? text))) (.lower text))) (all (map TRUTHS.__contains__ words)))
+        (Column (relabelled cells (gfor text texts (and text (.get TRUTHS (.lower text))))))
       True (Column (relabelled cells texts))))
 
   (defn #^ str fault [self #^ str name #^ Labels texts]

@@ -9,9 +9,10 @@
         python-calamine [CalamineError CalamineWorkbook CellError SheetTypeEnum SheetVisibleEnum]
         quasiopt.support.errors [QoError listing suggestion]
         quasiopt.tables.cells [ERROR]
-        quasiopt.tables.columns [Table plain-cell]
+        quasiopt.tables.columns [Table]
         quasiopt.tables.headers [TOP-ROWS header-row]
         quasiopt.tables.sheets [Layout Sheet text-columns]
+        quasiopt.trees.values [plain-cell]
         quasiopt.trees.variables [LARGEST-INT])
 
 (setv UNSAVED "which has no saved value. Open the workbook in a spreadsheet program and save it, or type the value in."

@@ -14,7 +14,7 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [MISSING-BIT members]
         quasiopt.trees.strategies [Strategy checked-strategy]
-        quasiopt.trees.walks [uses])
+        quasiopt.trees.walks [row-shares uses])
 
 (setv WALKS-BEFORE-COMPILING 500)
 
@@ -66,6 +66,10 @@
       (import quasiopt.trees.specializing [specialized])
       (setv self.decide (specialized self)))
     (defined (likeliest (. self (walk self.root (.encode self situation)) action)) situation))
+
+  (defn [cached-property] #^ bool learned [self]
+    "Whether the tree was made from rows."
+    (bool (row-shares self.root)))
 
   (defn [cached-property] #^ Any router [self]
     "The flat form that decides many rows at once."

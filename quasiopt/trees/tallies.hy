@@ -7,7 +7,7 @@ A tally has one row of state for each situation: the ballots cast, or the scores
         typing [Any]
         numpy :as np
         quasiopt.support.limits [check-time]
-        quasiopt.trees.actions [UNDEFINED action-order likeliest action-key]
+        quasiopt.trees.actions [UNDEFINED action-key action-order likeliest spelling-key]
         quasiopt.trees.combiners [Combiner addends chosen linked outcomes rounds])
 
 ;; A score that no later member can overturn.
@@ -16,14 +16,16 @@ A tally has one row of state for each situation: the ballots cast, or the scores
 
 
 (defclass Tally []
-  "The action of each member in turn. It is made from a list, for each member, of its leaves' actions."
+  "The action of each member in turn. It is made from a list, for each member, of its leaves' actions.
 
-  (defn #^ None __init__ [self #^ (get Sequence Sequence) members]
-    (setv distinct (dfor actions members action actions (action-key action) action)
+  Actions with an equal `key` count as one."
+
+  (defn #^ None __init__ [self #^ (get Sequence Sequence) members #^ Callable key]
+    (setv distinct (dfor actions members action actions (key action) action)
           self.actions (sorted (.values distinct) :key action-order)
-          codes (dfor [code action] (enumerate self.actions) (action-key action) code)
+          codes (dfor [code action] (enumerate self.actions) (key action) code)
           self.kind (np.min-scalar-type (len codes))
-          self.tables (lfor actions members (np.array (lfor action actions (get codes (action-key action))) self.kind))))
+          self.tables (lfor actions members (np.array (lfor action actions (get codes (key action))) self.kind))))
 
   (defn #^ np.ndarray start [self #^ int count]
     "Return `count` rows of state before any member has acted."
@@ -45,7 +47,7 @@ A tally has one row of state for each situation: the ballots cast, or the scores
   "The tally that ends in a call of `function` on the list of the members' actions."
 
   (defn #^ None __init__ [self #^ Callable function #^ (get Sequence Sequence) members]
-    (.__init__ (super) members)
+    (.__init__ (super) members spelling-key)
     (setv self.function function))
 
   (defn #^ (get tuple #(Any np.ndarray)) outcomes [self #^ np.ndarray states]
@@ -57,7 +59,7 @@ A tally has one row of state for each situation: the ballots cast, or the scores
   "The tally of a vote."
 
   (defn #^ None __init__ [self #^ (get Sequence Sequence) members]
-    (.__init__ (super) (lfor actions members (list (map likeliest actions))))
+    (.__init__ (super) (lfor actions members (list (map likeliest actions))) action-key)
     ;; No ballot has the code after the last. Before 2.2, numpy crashes on comparing unsigned ballots with -1.
     (setv self.abstention (.index [#* self.actions UNDEFINED] UNDEFINED)))
 

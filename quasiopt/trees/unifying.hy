@@ -102,10 +102,13 @@
 (defn #^ Span moved-span [#^ Span span #^ Variable old #^ Variable new]
   "Return the least span of `new` that holds the values that `span` holds of `old`."
   (when (not old.values)
-    (return (meet (if (= new.kind "real") (Span (float span.low) (float span.high) span.bits) span) new.whole)))
+    (return (meet (if (= new.kind old.kind)
+                      span
+                      (meet (Span (float span.low) (float span.high) span.bits) (. old (changed :kind "real" :open False) whole)))
+                  new.whole)))
   (setv unlisted (& span.bits old.other.bits)
         codes (lfor value [#* (.values-in old span)
-                           #* (gfor value (if unlisted new.values []) :if (not-in value old.codes) value)]
+                           #* (gfor value (if unlisted new.values []) :if (and (not-in value old.codes) (.other? old value)) value)]
                     :if (in value new.codes)
                     (get new.codes value))
         missing (& span.bits new.whole.bits MISSING-BIT))

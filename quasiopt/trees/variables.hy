@@ -3,17 +3,17 @@
 (import collections.abc [Iterable]
         itertools [count]
         math [ceil inf isfinite isnan nan nextafter]
-        numbers [Real]
         typing [Any]
         weakref [WeakValueDictionary]
         hy.models [Keyword]
-        quasiopt.support.errors [QoError listing suggestion]
+        quasiopt.support.errors [QoError glimpse listing suggestion]
         quasiopt.trees.actions [as-action spelling-key]
         quasiopt.trees.spans [MISSING-BIT NOTHING Span holds? members])
 
 (setv KINDS #("int" "real" "rank" "one-of")
       ;; Codes are doubles, which count exactly up to here.
       LARGEST-INT (- (** 2 53) 1)
+      PLAIN-TYPES (frozenset [int float str bool (type None)])
       ;; Stands for all the values that an open one-of does not list.
       OTHER (Keyword "other"))
 
@@ -90,15 +90,16 @@
 
   (defn #^ float code [self #^ Any value]
     "Return the code of `value`, or refuse a value outside the space."
+    (when (not-in (type value) PLAIN-TYPES)
+      (import quasiopt.trees.values [plain-cell])
+      (try
+        (setv value (plain-cell value))
+        (except [QoError]
+          (raise (QoError f"{self.name !r} must be text, a number, True, False or None, not {(glimpse value)}.") :from None))))
     (cond
-      (and (in (type value) #(int float)) (= value value))
-        (if self.values (.named-code self value) (.number-code self value))
-      (or (is value None) (and (isinstance value Real) (!= value value)))
-        (if (is self.missing None)
-            (raise (QoError f"{self.name !r} is missing, which its space does not allow."))
-            nan)
-      self.values (.named-code self value)
-      True (.number-code self (as-action value))))
+      (and (is-not value None) (= value value)) (if self.values (.named-code self value) (.number-code self value))
+      (is self.missing None) (raise (QoError f"{self.name !r} is missing, which its space does not allow."))
+      True nan))
 
   (defn #^ int named-code [self #^ Any value]
     "Return the code of `value`, which may be unlisted if the variable is open."
@@ -123,7 +124,8 @@
       (| (int) (float)) (not (or (in (str value) self.codes)
                                  (if self.numerals
                                      (and (< (abs value) inf) (in (int value) self.codes))
-                                     (< -1 value (len self.values)))))
+                                     (or (isinstance value bool)
+                                         (and (< -1 value (len self.values)) (not (any (map str.isdigit self.values))))))))
       _ False))
 
   (defn #^ float number-code [self #^ Any value]
@@ -151,8 +153,7 @@
     (next (gfor n (count 1)
                 :setv value (cond
                               (any (gfor one self.values (isinstance one str))) (if (= n 1) "other" f"other {n}")
-                              (= self.values #(True)) False
-                              (= self.values #(False)) True
+                              (and (= n 1) (isinstance (get self.values 0) bool)) (not (get self.values 0))
                               True (- n 1))
                 :if (not-in value self.codes)
                 value)))

@@ -9,7 +9,7 @@
         quasiopt.support.collector [uncollected]
         quasiopt.support.limits [Meter check-time]
         quasiopt.support.recursion [each unwind]
-        quasiopt.trees.actions [action-key]
+        quasiopt.trees.actions [AnyOf Mix action-key spelling-key]
         quasiopt.trees.nodes [Ensemble Leaf Node Split ensemble leaf rebuilt reduced-split split split-over]
         quasiopt.trees.partitions [SpanIndex]
         quasiopt.trees.spaces [Space]
@@ -80,11 +80,18 @@
 
 (defn #^ Node respelt [#^ Node root]
   "Return `root` with one spelling for each action, so that leaves that say 1 and 1.0 are one leaf."
-  (setv ends (leaves root)
-        spelt (dfor end (reversed ends) (action-key end.action) end.action))
-  (if (= (len spelt) (len ends))
-      root
-      (map-leaves (fn [old] (leaf (get spelt (action-key old.action)) #** (dict old.notes))) root)))
+  (setv #^ dict spelt {})
+  (defn #^ Any first-spelling [#^ Any action]
+    (.setdefault spelt (action-key action)
+                 (match action
+                   (AnyOf) (AnyOf (tuple (map first-spelling action.actions)))
+                   (Mix :shares [[only _]]) only
+                   _ action)))
+  (setv changed (dfor end (leaves root)
+                      :setv action (first-spelling end.action)
+                      :if (and (is-not action end.action) (!= (spelling-key action) (spelling-key end.action)))
+                      end (leaf action #** (dict end.notes))))
+  (if changed (map-leaves (fn [old] (.get changed old old)) root) root))
 
 
 (defn #^ (get frozenset Variable) uses [#^ Any root]

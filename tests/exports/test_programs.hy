@@ -111,8 +111,8 @@
 (defn test-sqlite-does-not-compare-a-text-column-as-text []
   (setv db (sqlite3.connect ":memory:")
         [strategy _] (staircase [2.0 5.0] :deep True))
-  (.executescript db "CREATE TABLE t (x TEXT); INSERT INTO t VALUES ('10');")
-  (assert (= (.fetchall (.execute db f"SELECT {(export-strategy strategy :format "sql")} FROM t")) [#(None)])))
+  (.executescript db "CREATE TABLE t (x TEXT); INSERT INTO t VALUES ('10'), ('3.0'), ('3 kg'), ('');")
+  (assert (= (.fetchall (.execute db f"SELECT {(export-strategy strategy :format "sql")} FROM t")) [#(2) #(1) #(None) #(None)])))
 
 
 (defn by-x [actions [name "x"]]
@@ -212,3 +212,15 @@
   (setv line (space {"x" (range 4)})
         members (lfor i (range 1100) (binary-split (get line 0) (% i 3) (leaf (/ i 7)) (leaf -0.1))))
   (agrees "sqlite" (Strategy "s" line (ensemble (combiner "sum") members)) (all-situations line)))
+
+
+(defn [(pytest.mark.parametrize "engine, listed, kind, cell, answer"
+         [#("sqlite" "1 X" "DOUBLE" "1.0" "listed") #("duckdb" "1 X" "DOUBLE" "1.0" "listed") #("sqlite" "3" "TEXT" "'3.0'" "listed")
+          #("sqlite" "\"2024-01-02\"" "TIMESTAMP" "'2024-01-02 00:00:00'" "listed")
+          #("duckdb" "\"2024-01-02\"" "DATE" "'2024-01-02'" "listed")])]
+  test-sql-never-takes-a-listed-value-for-an-unlisted-one [engine listed kind cell answer]
+  (setv db (connection engine)
+        strategy (read-strategy f"(strategy s (space (c one-of {listed} :open)) (split c (({listed}) (act listed)) (:other (act other))))"))
+  (.execute db f"CREATE TABLE t (c {kind})")
+  (.execute db f"INSERT INTO t VALUES ({cell})")
+  (assert (= (.fetchall (.execute db f"SELECT {(export-strategy strategy :format "sql")} FROM t")) [#(answer)])))

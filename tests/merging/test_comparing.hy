@@ -116,3 +116,18 @@
   (assert (check s :always "deny" :when "c = FR"))
   (assert (= (. (check s :never "deny" :when "c in {US, FR}") counterexample) {"c" "FR"}))
   (assert (= (s (. (check s :never "deny" :when "c != other") counterexample)) "deny")))
+
+
+(defn [(mark.parametrize "a, b, tolerance, same"
+         [#("(any raise call)" "fold" 1 False) #("(mix (10 1) (20 1))" "1000" 5 False) #("(any a b c)" "(any d e f)" 0.5 False)
+          #("(mix (10 1) (20 1))" "(mix (11 1) (19 1))" 1 True) #("(mix (a 0.5) (b 0.5))" "(mix (a 0.6) (b 0.4))" 0.11 True)])]
+  test-a-tolerance-does-not-make-unlike-choices-equal [a b tolerance same]
+  (assert (= (. (compare (over-x "" f"(act {a})") (over-x "" f"(act {b})") :tolerance tolerance) equivalent) same)))
+
+
+(defn test-a-proof-covers-the-fractions-that-an-open-int-takes []
+  (setv s (over-x "(age int 0 99 :open)" "(split age (17 (act child)) (99 (act adult)))")
+        verdict (check s :never "adult" :when "age < 18"))
+  (assert (and (not verdict) (< 17 (get verdict.counterexample "age") 18) (= (s verdict.counterexample) "adult")))
+  (assert (and (check s :never "adult" :when "age <= 17") (check s :always "adult" :when "age >= 18")))
+  (assert (in {"age" -0.25} (. (compare s (over-x "(age real -0.5 99)" "(split age (17 (act child)) (99 (act adult)))")) where))))

@@ -240,3 +240,8 @@ def stopped(s):
                              :env (| os.environ {"PYTHONPATH" (str (get DATA.parents 1))})))
   (os.close writer)
   (assert (= #(done.returncode done.stderr) #(141 b""))))
+
+
+(defn test-decide-passes-other-columns-through-as-they-were-written [run]
+  (.write-text (Path "rows.csv") "phone,version,weight,zone\n+491701234567,1.10,3,home\n")
+  (assert (in "+491701234567,1.10,3,home,5" (. (run "decide prices.qo rows.csv") out))))

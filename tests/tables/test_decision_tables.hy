@@ -272,3 +272,9 @@
   (assert (= (lfor i (range 1000) (rules {"key" (key i)})) (get rows "price")))
   (with [_ (limits :nodes 100) _ (pytest.raises LimitError)]
     (load-decision-table rows :hit hit)))
+
+
+(defn [(pytest.mark.parametrize "cell" ["any" "18 to 64" "Over 65" "FR;DE" "US\nCA"])] test-a-test-in-words-is-refused [cell]
+  (with [(pytest.raises QoError :match "put it in quotes")]
+    (load-decision-table {"who" [cell "-"] "action" ["a" "b"]} :hit "first"))
+  (assert (= ((load-decision-table {"who" [(hy.I.json.dumps cell) "-"] "action" ["a" "b"]} :hit "first") {"who" cell}) "a")))

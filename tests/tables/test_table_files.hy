@@ -217,3 +217,20 @@
   test-a-damaged-file-is-refused [tmp-path name]
   (with [(pytest.raises QoError :match "Cannot read")]
     (read-table (saved tmp-path CLEAN name))))
+
+
+(defn test-an-address-on-two-lines-is-one-cell [tmp-path]
+  (.write-text (/ tmp-path "t.csv") "id,address,action\n1,\"Flat 2, 10 High St\n12, Park Road\",go\n")
+  (assert (= (list (get (read-table (/ tmp-path "t.csv")) "address")) ["Flat 2, 10 High St\n12, Park Road"])))
+
+
+(defn test-empty-lines-in-a-lone-column-are-told [tmp-path]
+  (.write-text (/ tmp-path "t.csv") "x\n1\n\n2\n\n\n3\n\n")
+  (assert (in "Empty lines left out: 3." (. (read-table (/ tmp-path "t.csv")) notes [0]))))
+
+
+(defn [(pytest.mark.parametrize "text" ["ok,action\nTRUE,a\nNA,b\nTRUE,a\nNA,b\n" "ok,action\nTRUE,a\n,b\nok,action\nTRUE,a\n,b\n"
+                                        "Report, March\nok,action\nTRUE,a\n,b\nTRUE,a\n,b\n"])]
+  test-logs-from-r-joined-end-to-end-or-titled-read-as-clean-ones [tmp-path text]
+  (.write-text (/ tmp-path "t.csv") text)
+  (assert (= (.rows (read-table (/ tmp-path "t.csv"))) (* [{"ok" True "action" "a"} {"ok" None "action" "b"}] 2))))

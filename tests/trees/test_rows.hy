@@ -2,8 +2,8 @@
 
 (import numpy :as np
         pytest
-        qo [UNDEFINED QoError UnseenValues action-region assign-credit check compare decide-many draw-tree formula observe probe
-            quasi-optimize read-strategy simplify]
+        qo [UNDEFINED QoError UnseenValues action-region assign-credit check combine compare decide-many draw-tree formula
+            observe pool-credit probe quasi-optimize read-strategy renamed simplify space]
         quasiopt.exports.summaries [Formulas]
         tests.exports.engines [answers run])
 
@@ -86,3 +86,45 @@
   (setv seen (set))
   (assign-credit JOBS :critic (fn [s action] (.add seen (get s "job")) 1) :situations {"job" ["judge" "cook" "clerk"]})
   (assert (= seen #{"judge" "cook" "clerk"})))
+
+
+(defn test-a-black-box-is-asked-about-the-fractions-in-its-situations []
+  (setv box (fn [s] (>= (get s "age") 5))
+        model (probe box (space {"age" (get LENDER.space "age")}) :situations {"age" [4.2 4.7 5.5 1.0]}))
+  (assert (= (lfor age [4.2 4.7 5.5] (model {"age" age})) [False False True])))
+
+
+(defn test-a-finding-names-the-missing-and-unlisted-values-that-it-holds []
+  (setv rows {"job" (* ["clerk" "nurse" "judge" None] 100)}
+        chance (np.random.default-rng 0)
+        credits (lfor name "ab"
+                      (assign-credit (renamed JOBS name) :situations rows
+                                     :critic (fn [s _] (+ (.normal chance 0 0.1) (if (in (get s "job") ["judge" None]) -5 1))))))
+  (for [credit [(get credits 0) (. (pool-credit credits) shared)]]
+    (assert (= (lfor job ["clerk" "nurse" "judge" None] (in {"job" job} credit.bad.area)) [False False True True]))
+    (assert (in "missing" (repr credit)))))
+
+
+(defn [(pytest.mark.filterwarnings "ignore")] test-a-frame-s-unlisted-text-is-taken-as-decide-takes-it []
+  (setv jobs ["" " pilot" "pilot" 404])
+  (assert (= (list (decide-many JOBS {"job" jobs})) (lfor job jobs (JOBS {"job" job})) ["b" "b" "c" "b"])))
+
+
+(defn test-combine-is-given-each-strategy-s-own-spelling []
+  (setv [whole real] (lfor action ["1" "1.0"] (read-strategy f"(strategy s (space (x int 0 1)) (split x (0 (act 0)) (1 (act {action}))))")))
+  (assert (= ((combine repr [whole real]) {"x" 1}) "[1, 1.0]")))
+
+
+(defn test-a-permitted-action-is-the-same-in-any-spelling []
+  (setv s (read-strategy "(strategy s (space (x int 0 1)) (split x (0 (act (any 1 2))) (1 (act 1.0))))"))
+  (assert (= (. (simplify s) report leaves) 1)))
+
+
+(defn test-one-row-may-hold-what-a-table-may []
+  (setv rows [{"debt" (hy.I.decimal.Decimal "99.5")} {"debt" hy.I.pandas.NA}])
+  (assert (= (answers LENDER rows) (run "python" LENDER rows) ["decline" "approve"])))
+
+
+(defn test-a-column-of-counts-is-not-taken-for-the-action []
+  (with [(pytest.raises QoError :match ":action")]
+    (observe {"dept" ["a" "b"] "admit" ["yes" "no"] "Freq" [512 313]})))

@@ -5,15 +5,18 @@
         fractions [Fraction]
         json
         math [isinf ulp]
+        re
         string [ascii-letters]
+        typing [Any]
         quasiopt.exports.cascades [Test]
         quasiopt.support.errors [QoError listing]
         quasiopt.support.reports [plain-data]
         quasiopt.trees.actions [UNDEFINED spelling-key]
         quasiopt.trees.spaces [Space]
-        quasiopt.trees.variables [Variable])
+        quasiopt.trees.variables [LARGEST-INT Variable])
 
-(setv OTHER-CASE (str.maketrans ascii-letters (.swapcase ascii-letters)))
+(setv OTHER-CASE (str.maketrans ascii-letters (.swapcase ascii-letters))
+      DATE (re.compile r"\d{4}-\d\d-\d\d"))
 
 
 (defn #^ str quoted [#^ str text #^ str mark]
@@ -52,7 +55,7 @@
 
 
 (defn #^ dict literals [#^ Sequence values #^ Space space]
-  "Return the literal of each of `values` by its tag. Among values of mixed types, all are text."
+  "Return the literal of each of `values` by its spelling key. Among values of mixed types, all are text."
   (setv kind (sql-type values)
         ;; SQLite takes TRUE for a column, if there is one of that name.
         truths (if (& #{"true" "false"} (set (map str.lower space.names))) ["(1 = 0)" "(1 = 1)"] ["FALSE" "TRUE"])
@@ -70,6 +73,11 @@
   spelt)
 
 
+(defn #^ bool numeric? [#^ Variable v]
+  "Tell whether the column of `v` is read as doubles. That also serves booleans, FLOATs and numbers stored as text."
+  (all (gfor value v.values (and (in (type value) #(int float)) (<= (abs value) LARGEST-INT)))))
+
+
 (defclass Columns []
   "The `tested` variables of a space as the columns of a table."
 
@@ -84,40 +92,48 @@
           self.terms (dfor v self.tested
                            :setv name (quoted v.name "\"")
                            v (cond
-                               ;; DuckDB orders a boolean only with whole numbers, and compares a FLOAT in single precision.
-                               (= v.kind "real") f"CAST({name} AS DOUBLE)"
+                               (numeric? v) f"CAST({name} AS DOUBLE)"
                                (= (sql-type v.values) "mixed") f"CAST({name} AS TEXT)"
                                True name))))
+
+  (defn #^ (get list str) spellings [self #^ Variable v #^ Any value]
+    "Return the literals that a column may hold for `value`. An open variable would take any other for an unlisted one."
+    (setv own (get self.literals v (spelling-key value))
+          also (cond
+                 (not (and v.other (.startswith own "'"))) None
+                 (is (type value) int) f"{value}.0"
+                 (.fullmatch DATE (str value)) f"{value} 00:00:00"))
+    [own #* (if (and also (not-in also v.codes)) [(quoted also "'")] [])])
 
   (defn #^ str condition [self #^ Test test]
     "Return `test` as a condition."
     (setv term (get self.terms test.variable)
           name (quoted test.variable.name "\"")
-          spelt (fn [value] (get self.literals test.variable (spelling-key value)))
-          text (match #(test.relation test.operand)
+          #^ Any operand (if (isinstance test.operand #(list tuple))
+                             (lfor value test.operand one (.spellings self test.variable value) one)
+                             test.operand)
+          text (match #(test.relation operand)
                  #("missing" _) f"{name} IS NULL"
                  #("present" _) f"{name} IS NOT NULL"
-                 #("in" [only]) f"{term} = {(spelt only)}"
-                 #("not in" [only]) f"{term} <> {(spelt only)}"
-                 #((| "in" "not in") :as word values) f"{term} {(.upper word)} ({(.join ", " (map spelt values))})"
+                 #("in" [only]) f"{term} = {only}"
+                 #("not in" [only]) f"{term} <> {only}"
+                 #((| "in" "not in") :as word values) f"{term} {(.upper word)} ({(.join ", " values)})"
                  #(relation point) f"{term} {relation} {(number-literal point)}"))
     (if test.or-missing f"({text} OR {name} IS NULL)" text))
 
   (defn #^ (| str None) guard [self #^ Variable v]
     "Return the condition that the column of `v` holds one of its values, unless it must."
     (setv name (quoted v.name "\"")
-          number f"CAST({name} AS DOUBLE)"
+          term (get self.terms v)
           [low high] (if v.unbounded #(-1.7e308 1.7e308) #(v.low v.high))
-          text (cond
-                 v.other f"{name} IS NOT NULL"
-                 v.values (.condition self (Test v "in" v.values False))
-                 ;; SQLite would cast any text to a number.
-                 True (+ f"typeof({name}) NOT IN ('text', 'blob') AND "
-                         f"{number} BETWEEN {(number-literal low)} AND {(number-literal high)}"
-                         (if (and (= v.kind "int") (not v.open)) f" AND {number} = ROUND({number})" ""))))
-    (cond
-      (is v.missing None) text
-      (not v.other) f"({name} IS NULL OR {text})"))
+          ;; SQLite casts any text to a number, but only a numeral equals its cast.
+          text (.join " AND " [#* (if (numeric? v) [f"{term} = {name}"] [])
+                               #* (cond
+                                    v.other (if (is v.missing None) [f"{name} IS NOT NULL"] [])
+                                    v.values [(.condition self (Test v "in" v.values False))]
+                                    True [f"{term} BETWEEN {(number-literal low)} AND {(number-literal high)}"])
+                               #* (if (and (= v.kind "int") (not v.open)) [f"{term} = ROUND({term})"] [])]))
+    (if (and text (is-not v.missing None)) f"({name} IS NULL OR {text})" text))
 
   (defn #^ (| str None) existence [self]
     "Return a condition that is true, or else an error if a column does not exist.

@@ -73,7 +73,7 @@
      (when self.unbounded
        f"Beyond the usual range of {(listing self.unbounded)} the outer branches run on, unproved.")
      (when self.unasked
-       f"Unlisted or missing values of {(listing self.unasked)} were not asked. They take the widest branch, unproved.")
+       f"Unlisted, missing or fractional values of {(listing self.unasked)} were not asked. Their actions are unproved.")
      (when self.dropped
        f"No effect was seen from {(listing self.dropped)}.")
      (when (and self.misses (not self.random))
