@@ -3,7 +3,7 @@
 (import typing [Any]
         hy.models [Keyword]
         quasiopt.support.errors [QoError listing]
-        quasiopt.trees.nodes [completed]
+        quasiopt.trees.nodes [MISSING completed]
         quasiopt.trees.spans [MISSING-BIT NOTHING ONLY-MISSING Span has-present? interval]
         quasiopt.trees.syntax [Form FormError]
         quasiopt.trees.variables [Variable])
@@ -15,31 +15,40 @@
     (when (not (and (isinstance branch Form) (> (len branch) 1) (isinstance (get branch -1) Form)))
       (raise (FormError (. (if (isinstance branch Form) branch split) at)
                         "expected a branch: a point or a list of values, then a tree, as in (40 (act fold))."))))
-  (setv given (stated-spans variable (cut split 2 None))
-        whole variable.whole
+  (with-gaps variable (stated-spans variable (cut split 2 None))))
+
+
+(defn #^ tuple with-gaps [#^ Variable variable #^ (get list Span) given]
+  "Return the spans `given`, the same completed, and the spans of `variable` that they leave out."
+  (setv whole variable.whole
         top (max (gfor span given :if (< span.low span.high) span.high) :default whole.low)
         holes [(interval top whole.high) (Span 0 0 (- whole.bits (sum (gfor span given span.bits))))])
   #(given (completed variable given) (list (filter None holes))))
 
 
 (defn #^ (| tuple None) read-plain-spans [#^ Variable variable #^ (get list Form) branches]
-  "Do as `read-spans` does, but quickly, if the labels are just rising numbers within the range.
+  "Do as `read-spans` does, but quickly, if the labels are rising numbers within the range, and one may have :missing.
 
   That is nearly every split in a large file. For any other, return None."
   (setv [low top missing] variable.whole
         real (= variable.kind "real")
         given [])
-  (when (or missing variable.values)
+  (when variable.values
     (return None))
   (for [branch branches]
-    (when (not (and (is (type branch) Form) (= (len branch) 2) (is (type (get branch 1)) Form)
-                    (or (is (type (setx point (get branch 0))) int) (and real (is (type point) float)))
+    (when (not (and (is (type branch) Form)
+                    (or (= (len branch) 2) (and missing (= (len branch) 3) (= (get branch 1) MISSING)))
+                    (is (type (get branch -1)) Form)
+                    (or (is (type (setx point (get branch 0))) int) (and (is (type point) float) (or real (= point top Inf))))
                     (< low point) (<= point top) (or (< -1e15 point 1e15) (= point top))))
       (return None))
-    (.append given (tuple.__new__ Span #(low (setx low (if real (+ point 0.0) point)) 0))))
-  (if (= low top)
-      #(given (tuple given) #())
-      #(given #(#* (cut given -1) (tuple.__new__ Span #((get given -1 0) top 0))) #((tuple.__new__ Span #(low top 0))))))
+    (.append given (tuple.__new__ Span #(low (setx low (if real (+ point 0.0) point)) (- (len branch) 2))))
+    (-= missing (- (len branch) 2)))
+  (cond
+    missing (with-gaps variable given)
+    (= low top) #(given (tuple given) #())
+    True #(given #(#* (cut given -1) (tuple.__new__ Span #((get given -1 0) top (get given -1 2))))
+           #((tuple.__new__ Span #(low top 0))))))
 
 
 (defn #^ (get list Span) stated-spans [#^ Variable variable #^ (get list Form) branches]
