@@ -93,7 +93,7 @@
         scale (/ (- 1 (or variable.missing 0)) (sum (gfor [_ weight] inner weight))))
   (+ (lfor [value weight] inner #(value (* weight scale)))
      (if variable.unbounded [#((- variable.low 9) 0) #((+ variable.high 9) 0)] [])
-     (if variable.other [#("unlisted" 0)] [])
+     (if variable.other [#((if (in str (map type variable.values)) "unlisted" 99) 0)] [])
      (if (is variable.missing None) [] [#(None variable.missing)])))
 
 

@@ -75,7 +75,7 @@
                     (match #(v.kind (set (map type v.values)))
                       #("int" _) (if v.open "DOUBLE" "BIGINT")
                       #("real" _) "DOUBLE"
-                      #(_ kinds) (if (= kinds #{bool}) "BOOLEAN" (if (or v.open (in str kinds)) "TEXT" "DOUBLE"))))
+                      #(_ kinds) (if (= kinds #{bool}) "BOOLEAN" (if (in str kinds) "TEXT" "DOUBLE"))))
         columns (gfor [name kind] (zip strategy.space.names types) (+ "\"" (.replace name "\"" "\"\"") "\" " kind))
         rows (lfor [i situation] (enumerate situations)
                    [i #* (gfor [name kind] (zip strategy.space.names types)
