@@ -239,7 +239,8 @@ def _exp(number):
   (setv root strategy.root
         several (isinstance root Ensemble)
         tested (uses root)
-        checked (lfor v strategy.space :if (or (in v tested) (not v.unrestricted)) v))
+        checked (lfor v strategy.space :if (or (in v tested) (not v.unrestricted)) v)
+        quick (gfor v checked (if (in v tested) (quick-check v) f"({v.name !r} not in s or {(quick-check v)})")))
   (.format MODULE
            :imports (if (and (isinstance root Ensemble) (!= root.combiner.name "vote"))
                         "\nimport array\nimport math\n"
@@ -247,8 +248,7 @@ def _exp(number):
            :name (repr strategy.name)
            :space (.join "" (map declaration checked))
            :tested (literal (frozenset (gfor v tested v.name)))
-           :valid (or (.join "\n        and " (gfor v checked
-                                                  (if (in v tested) (quick-check v) f"({v.name !r} not in s or {(quick-check v)})"))) "True")
+           :valid (or (.join "\n        and " quick) "True")
            :body (if several "_combined([_follow(tree, s) for tree in TREES])" "_follow(_tree, s)")
            :functions (.join "\n\n\n" (if (isinstance root Ensemble)
                                           (ensemble-functions root)

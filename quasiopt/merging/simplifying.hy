@@ -57,7 +57,8 @@
        self.optimal "No tree does that with fewer."
        self.bound f"That is the best found within the limits, and is not proved. No tree can have fewer than {self.bound :,}."
        (is self.agreement None) f"The root mean squared error is {self.error :.4g} {where}."
-       (not (or self.exact self.narrowed)) f"It agrees {(percent self.agreement 4)}{(if self.margin f" ± {self.margin :.2%}" "")} {where}.")
+       (not (or self.exact self.narrowed))
+         f"It agrees {(percent self.agreement 4)}{(if self.margin f" ± {self.margin :.2%}" "")} {where}.")
      (when self.dropped
        f"The leaves lost their {(.join ", " (gfor name self.dropped f":{name}"))}. To keep notes, use :notes.")]))
 

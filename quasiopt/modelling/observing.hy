@@ -90,7 +90,8 @@
   (setv log (read-table table))
   (when (= log.size 0)
     (raise (QoError f"{(or log.source "The table")} has no rows.")))
-  (setv acted (action-names log action [#* (if (isinstance weights str) [weights] []) #* (if (is variables None) [] (as-names variables))
+  (setv acted (action-names log action [#* (if (isinstance weights str) [weights] [])
+                                        #* (if (is variables None) [] (as-names variables))
                                         #* (. (spaces.space (or space log.space {})) names)])
         [domain left-out] (log-space log (if (and (is space None) (is variables None)) log.space space) variables
                                      [#* acted #* (if (isinstance weights str) [weights] [])])

@@ -178,7 +178,8 @@
   (setv [_ _ position spans] (min (gfor [position conditions] (.items tests)
                                         :setv free (- (len rules) (len conditions))
                                         [low high spans] ((if (. space [position] ordered) point-cuts group-cuts)
-                                                          conditions (get box position) (or (= (len tests) 1) (> (len conditions) MANY-TESTS)))
+                                                          conditions (get box position)
+                                                          (or (= (len tests) 1) (> (len conditions) MANY-TESTS)))
                                         #((+ low high (* 2 free)) (abs (- low high)) position spans))))
   #(position spans))
 

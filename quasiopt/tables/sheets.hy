@@ -159,7 +159,8 @@
     (setv texts (lfor text texts (if (= text "#N/A") None text)))
     (cond
       found (number-column (.take (np.array found float) cells.places))
-      (and (setx words (lfor text texts :if (and text (not (no-value? text))) (.lower text))) (all (map TRUTHS.__contains__ words)))
+      (and (setx words (lfor text texts :if (and text (not (no-value? text))) (.lower text)))
+           (all (map TRUTHS.__contains__ words)))
         (Column (relabelled cells (gfor text texts (and text (.get TRUTHS (.lower text))))))
       True (Column (relabelled cells texts))))
 

@@ -108,7 +108,9 @@
                   new.whole)))
   (setv unlisted (& span.bits old.other.bits)
         codes (lfor value [#* (.values-in old span)
-                           #* (gfor value (if unlisted new.values []) :if (and (not-in value old.codes) (.other? old value)) value)]
+                           #* (gfor value (if unlisted new.values [])
+                                    :if (and (not-in value old.codes) (.other? old value))
+                                    value)]
                     :if (in value new.codes)
                     (get new.codes value))
         missing (& span.bits new.whole.bits MISSING-BIT))
