@@ -89,11 +89,13 @@ def _other(value, listed):
     """Tell that an unlisted value is not a listed one as text, as a number, as its code or with a fraction."""
     if str(value) in map(str, listed):
         return False
-    if all(isinstance(one, str) for one in listed):
-        if isinstance(value, (str, bool)):
-            return isinstance(value, str)
-        return not -1 < value < len(listed) or any(map(str.isdigit, listed))
-    return isinstance(value, str) or abs(value) == float("inf") or int(value) not in listed
+    if isinstance(value, str):
+        return True
+    if not all(isinstance(one, str) for one in listed):
+        return len(listed) < 3 or abs(value) == float("inf") or int(value) not in listed
+    if isinstance(value, bool) and any(one.lower() in ("yes", "no", "true", "false") for one in listed):
+        return False
+    return not -1 < value < len(listed) or len(listed) == 1 or any(map(str.isdigit, listed))
 
 
 def _plain(name):

@@ -11,6 +11,7 @@
       NO-VALUE (frozenset ["" "-" "?" "na" "n/a" "#n/a" "nan" "null" "none"])
       ERRORS #("#DIV/0!" "#NAME?" "#NULL!" "#NUM!" "#REF!" "#VALUE!" "#SPILL!" "#CALC!")
       ERROR "which is a spreadsheet's error. Mend it, or leave the column out."
+      IN-DOUBT "?"
       CURRENCY (re.compile r"[$€£¥₹]")
       TRUTHS {"true" True "false" False}
       SPELLINGS (dfor [point groups] [#("." ", '’") #("," ". '’")]
@@ -67,13 +68,15 @@
 (defn #^ (| int float None) read-number [#^ str text #^ str [decimal ""] #^ str [separator ""]]
   "Return the number that `text` spells in a table with this `decimal` mark and `separator`, or None.
 
-  If the mark is not known, 1.234 is an error between semicolons, and 1,234 is one elsewhere."
+  If the mark is not known, 1.234 is an error between semicolons, and 1,234 is one elsewhere.
+  If it is IN-DOUBT, both are."
   (setv [pointed other] (gfor mark ".," (number text mark)))
   (cond
     (= decimal ".") pointed
     (is other None) pointed
     (or (= decimal ",") (is pointed None)) other
     (= pointed other) pointed
+    (= decimal IN-DOUBT) (raise (two-ways text))
     (= separator ";") (if (in "," text) other (raise (two-ways text)))
     True (if (in "." text) pointed (raise (two-ways text)))))
 

@@ -10,7 +10,7 @@
         quasiopt.trees.syntax [read-atom read-forms]
         quasiopt.trees.variables [Variable]
         quasiopt.formulas.conditions [united]
-        quasiopt.tables.cells [code? meaning number numeral? read-number]
+        quasiopt.tables.cells [code? meaning number read-number rule-marks shown-marks]
         quasiopt.tables.coding [intended]
         quasiopt.tables.columns [Table])
 
@@ -30,7 +30,11 @@
       DRESSED-NUMBER (re.compile r"\([0-9][0-9.,]*+\)|[0-9][0-9.,]*+(?:-|\s?[$€£¥])|-?[$€£¥]\s?-?[0-9][0-9.,]*+|[$€£¥%]|nan|NaN")
       ;; As names these would never match, and an open variable would send their situations to another rule.
       TEST-IN-WORDS (re.compile (+ r"(?is)any(thing)?|else|otherwise|.*[;\n].*|(from |between )?[0-9.,]+ (to|and) [0-9.,]+"
-                                   r"|(under|over|above|below|at least|at most|up to|less than|more than) [0-9.,]+"))
+                                   r"|(under|over|above|below|at least|at most|up to|less than|more than) [0-9.,]+"
+                                   r"|[0-9.,]+ (or|and) (more|less|over|under|above|below)|--+|!\w+|not null|'.*'|in ?\(.*"
+                                   r"|(?-i:not [A-Z0-9]+|[A-Z0-9]+( or [A-Z0-9]+)+)"))
+      ;; These are as often names.
+      MAYBE-A-TEST (re.compile r"(?is)all|others?|default|n/a|not .+|.+ or .+")
       SPELLINGS {"≤" "<=" "≥" ">=" "≠" "!=" "<>" "!=" "==" "="})
 
 
@@ -50,19 +54,21 @@
 
 
 (defclass Notation [NamedTuple]
-  "How a table writes numbers. It has `sure-commas` if that mark was named, or shows in a cell that cannot be a list."
+  "How a table writes numbers. It has `sure-commas` if that decimal mark was named, or shows in a comparison."
   (setv #^ str decimal ""
         #^ str separator ""
         #^ bool sure-commas False))
 
 
-(defn #^ Notation table-notation [#^ Table table #^ (get list str) acted]
-  "Return the notation of `table`, whose columns `acted` hold actions."
-  (setv shown (gfor [title column] (.items table.columns)
-                    cell column.labels.values
-                    (and (isinstance cell str) (not-in "\"" cell) (re.search "[0-9],[0-9]" cell)
-                         (if (in title acted) (numeral? cell) (.search OPERATOR cell)))))
-  (Notation table.decimal table.separator (and (= table.decimal ",") (or table.decimal-named (any shown)))))
+(defn #^ Notation table-notation [#^ Table table #^ (get list str) acted #^ (get list str) tested]
+  "Return the notation of `table`, whose columns `acted` hold actions, and `tested` conditions."
+  (when (or table.decimal-named (not table.separator))
+    (return (Notation table.decimal table.separator (and table.decimal-named (= table.decimal ",")))))
+  (setv [actions conditions] (gfor titles [acted tested]
+                                   (lfor title titles cell (. table (column title) labels values) :if cell cell))
+        marks (| (shown-marks actions) (rule-marks conditions table.separator)))
+  (Notation (if (= (len marks) 1) (min marks) "") table.separator
+            (= marks #{","} (rule-marks (list (filter OPERATOR.search conditions)) table.separator))))
 
 
 (defn #^ Any word-value [#^ str word #^ Notation notation]

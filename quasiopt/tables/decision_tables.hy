@@ -22,8 +22,8 @@
         quasiopt.tables.cells [folded numeral? twins]
         quasiopt.tables.coding [spellings]
         quasiopt.tables.columns [Table]
-        quasiopt.tables.conditions [Notation condition-spans number-test? read-action read-condition refuse-dressed-number
-                                    table-notation]
+        quasiopt.tables.conditions [MAYBE-A-TEST Notation condition-spans number-test? read-action read-condition
+                                    refuse-dressed-number table-notation]
         quasiopt.tables.reading [as-names read-table]
         quasiopt.tables.roles [action-names remark?]
         quasiopt.tables.rule-variables [column-variable counting? declaration?])
@@ -91,16 +91,17 @@
           known [#* (or named []) #* (if given given.names []) #* (filter declaration? table)]
           acted (action-names table action known)
           wanted (if (is named None) (lfor title table :if (not-in title acted) title) named)
+          tested (without-remarks table wanted known)
           self.table table
           self.source (or table.source "The table")
           self.given given
           self.first-wins first-wins
           self.meter (Meter "Turning the rules into a tree" "Rules that overlap less make a smaller one.")
-          #^ Notation self.notation (table-notation table acted))
+          #^ Notation self.notation (table-notation table acted tested))
     (when (and (is action None) (not-in "action" table))
       (.refuse-tests self (get acted 0)))
     (setv self.outcomes (.read-outcomes self acted)
-          self.conditions (dfor title (without-remarks table wanted known) title (.read-column self title read-condition))
+          self.conditions (dfor title tested title (.read-column self title read-condition))
           self.columns (dfor title self.conditions :setv v (.variable self title) :if v title v)
           self.left-out (lfor title wanted :if (not-in title self.columns) title))
     (when (< (len (sfor v (.values self.columns) v.name)) (len self.columns))
@@ -229,9 +230,10 @@
    #* (if found.beyond
           [f"No rule holds in some situations, such as {(or found.gap found.beyond)}. The action there is undefined."]
           [])
-   #* (gfor v found.space value v.values
-            :if (and (isinstance value str) (.startswith (.lower value) "not ") (in (cut value 4 None) v.codes))
-            f"{value !r} counts as a name. For all other values, write not({(cut value 4 None)}).")
+   #* (gfor v found.space
+            :setv names (lfor value v.values :if (and v.other (.fullmatch MAYBE-A-TEST (str value))) value)
+            :if names
+            f"In {v.name !r}, {(listing names 3)} matches only that very text. A test is written as in -, not(a) or a, b.")
    #* (gfor values [(lfor one (leaves found.tree) one.action) #* (gfor v found.space v.values)]
             :setv pair (twins values)
             :if pair

@@ -83,13 +83,16 @@
   (setv within f"[^{(re.escape separator)}\r\n]"
         spaces (if (= separator " ") "" " *+")
         regular-lines f"(?<![^\r\n])(?:(?:[^\"\r\n]++|(?<!{within})\"(?:[^\"\r\n]++|\"\")*+\"(?!{within}))*+[\r\n]++)++"
-        cell f"(?<!{within}){spaces}(?:(?P<quoted>\"(?:[^\"]++|\"\")*+\"){spaces}(?!{within})|(?P<bare>\"{within}*+))")
+        backslashed r"(?P<escaped>\"(?:[^\"\\\r\n]++|\\.)*+\")"
+        cell f"(?<!{within}){spaces}(?:(?:(?P<quoted>\"(?:[^\"]++|\"\")*+\")|{backslashed}){spaces}(?!{within})|(?P<bare>\"{within}*+))")
   (defn #^ str mended [#^ re.Match found]
-    (setv [quoted bare] (.groups found))
+    (setv [quoted escaped bare] (.groups found))
     (when (or (and bare (% (.count bare "\"") 2)) (and quoted (joins-rows? found separator)))
       (setv line (len (re.split r"\r\n?|\n" (cut text (.start found)))))
       (raise (QoError (+ f"{source}, line {line}: the quote that starts {(glimpse (or quoted bare))} is never closed. "
                          f"Close it or remove it. {OTHER-SEPARATOR}"))))
+    (when escaped
+      (setv bare (re.sub r"\\([\"\\])" r"\1" (cut escaped 1 -1))))
     (if bare
         (+ "\"" (.replace bare "\"" "\"\"") "\"")
         (or quoted (get found 0))))
@@ -97,18 +100,25 @@
 
 
 (defn #^ bool joins-rows? [#^ re.Match quoted #^ str separator]
-  "Tell whether a `quoted` cell is rows between two stray quotes: its lines divide alike, into numbers or repeats.
+  "Tell whether a `quoted` cell is rows between two stray quotes.
 
-  A cell with a space after each separator is prose, such as an address."
-  (when (not (and (re.search "[\r\n]" (get quoted 0)) (re.search f"{(re.escape separator)}(?![ \r\n])" (get quoted 0))))
+  It is if its inner lines divide as the row before it does, or if all its lines divide alike, into numbers or repeats."
+  (when (not (and (re.search "[\r\n]" (get quoted 0)) (in separator (get quoted 0))))
     (return False))
   (setv [start end] (.span quoted)
         before (re.split "[\r\n]+" (cut quoted.string (max 0 (- start 2000)) start))
         after (re.split "[\r\n]" (cut quoted.string end (+ end 2000)))
-        rows (lfor line (re.split "[\r\n]+" (+ (get before -1) (get quoted 0) (get after 0))) (.split line separator)))
-  (and (= (len (set (map len rows))) 1)
-       (any (gfor column (zip #* rows) (or (all (map numeral? column))
-                                           (< (len (set (filter None column))) (len (list (filter None column)))))))))
+        rows (lfor line (re.split "[\r\n]+" (+ (get before -1) (get quoted 0) (get after 0))) (.split line separator))
+        previous (.join "" (cut before -2 -1))
+        ;; A space after each separator marks prose, such as an address, unless the file is written so.
+        prose (not (or (re.search f"{(re.escape separator)}(?![ \r\n])" (get quoted 0))
+                       (and (in f"{separator} " previous) (not-in "\"" previous)))))
+  (and (not prose)
+       (or (and (> (len rows) 3) (= (set (map len (cut rows 1 -1))) #{(len (.split previous separator))}) (in separator previous))
+           (and (= (len (set (map len rows))) 1)
+                (any (gfor column (zip #* rows)
+                           (or (all (map numeral? column))
+                               (< (len (set (filter None column))) (len (list (filter None column)))))))))))
 
 
 (defn #^ (| list None) arrow-columns [#^ bytes data #^ int skipped #^ Sheet sheet]

@@ -33,13 +33,25 @@
         set-off (and (not (reach (get rows (- header 1)))) (> (reach (get below 0)) 0))
         names-numbers (any (gfor [i name] (enumerate names)
                                  :setv cells (lfor one below cell (cut one i (+ i 1)) :if (not (no-value? cell)) cell)
-                                 (and cells (not (no-value? name)) (all (map numeral? cells)))))
+                                 (and cells (not (no-value? name)) (all (gfor cell cells (numeral? (.lstrip cell "<>=")))))))
         ;; Columns of text repeat their values, but not their names.
-        names-text (and prose (all (gfor [i name] (enumerate names)
-                                         :setv cells (lfor one below cell (cut one i (+ i 1)) cell)
-                                         (and (not-in name cells) (<= (* 2 (len (set cells))) (len cells))))))
+        names-text (and prose (heads? names below)
+                        (any (gfor cells (zip #* (filter reach below)) (< (len (set cells)) (len cells)))))
         like-data (and (not prose) (any (map numeral? row))))
   (and (or prose uneven) (>= (- (+ prose uneven set-off (or names-numbers names-text)) like-data) 2)))
+
+
+(defn #^ bool heads? [#^ (get list str) names #^ (get list (get list str)) below]
+  "Tell whether `names` are text that never comes again in the columns `below`."
+  (not (any (gfor [i name] (enumerate names) (or (numeral? name) (any (gfor row below (= (cut row i (+ i 1)) [name]))))))))
+
+
+(defn #^ bool title-in-doubt? [#^ (get list (get list str)) rows]
+  "Tell whether the first of `rows` is spaced like a sentence, above unspaced ones that could start with a header."
+  (match (list (filter reach rows))
+    [first second third #* rest] (return (and (spaced? first) (not (spaced? second)) (not (spaced? third))
+                                              (= (reach first) (reach second)) (heads? second [third #* rest]))))
+  False)
 
 
 (defn #^ int reach [#^ (get list str) row]

@@ -13,7 +13,8 @@
       ;; These head a column of row numbers, but may also name a variable. U and F are DMN's hit policies.
       COUNTER (re.compile r"rule|no\.?|nr\.?|id|row|index|unnamed: 0|u|f")
       ;; A last column with such a name is as often about the action as it is the action.
-      BESIDE-ACTION (re.compile r"(sample |row )?weights?|freq(uency)?|counts?|n|rule|reason|explanation|rationale")
+      BESIDE-ACTION (re.compile (+ r"freq(uency)?|counts?|n|rule|reason|explanation|rationale|"
+                                   r".*\b(weights?|wg?t|comments?|notes?|remarks?|annotations?)\b.*"))
       LIKE-ACTION #("actions" "decision" "output"))
 
 

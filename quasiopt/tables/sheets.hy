@@ -5,9 +5,10 @@
         typing [NamedTuple]
         numpy :as np
         quasiopt.support.errors [QoError listing]
-        quasiopt.tables.cells [ERROR ERRORS TRUTHS column-marks no-value? numeral? read-numbers rule-marks tidy twins]
+        quasiopt.tables.cells [ERROR ERRORS IN-DOUBT TRUTHS column-marks no-value? numeral? read-numbers rule-marks tidy
+                               twins]
         quasiopt.tables.columns [Column Labels Table distinct-labels objects relabelled whole?]
-        quasiopt.tables.headers [TOP-ROWS header-row names? reach])
+        quasiopt.tables.headers [TOP-ROWS header-row names? reach title-in-doubt?])
 
 ;; Among more values than this, two that look alike are no sign of a slip.
 (setv MOST-COMPARED-VALUES 1000
@@ -61,6 +62,9 @@
     (setv place (if (is skip None) (header-row top) (get filled skip))
           names (list (map (if self.layout.text str.strip tidy) (get top place))))
     (.check-header self names)
+    (when (and (is skip None) (title-in-doubt? (cut top place None)))
+      (raise (QoError (+ f"{self.source}: {(.join self.separator (get top place)) !r} could be a title or the header. "
+                         "Say how many rows stand above the header with :skip, even 0."))))
     (when (> place (get filled 0))
       (.append self.notes (+ "Above the header, and left out: "
                              (listing (gfor i filled :if (< i place) (.join " " (filter None (map tidy (get top i))))))
@@ -110,11 +114,13 @@
 
   (defn #^ list without-headers [self #^ (get list str) header #^ list columns]
     "Return `columns` without the rows that repeat `header`, as where files were joined end to end."
-    (when (not (all (gfor [name column] (zip header columns) (and (isinstance column Labels) (in name column.values)))))
-      (return columns))
-    (setv again (reduce np.logical-and (gfor [name column] (zip header columns) (= column.places (.index column.values name)))))
-    (when (.any again)
-      (.append self.notes f"Rows that repeat the header left out: {(.sum again) :,}."))
+    (setv #^ Any again True)
+    (for [[name column] (reversed (list (zip header columns)))]
+      (setv again (and (isinstance column Labels)
+                       (& again (.where column (fn [cell] (= (.strip (tidy (cell-text cell ".")) "\"") (tidy name)))))))
+      (when (not (np.any again))
+        (return columns)))
+    (.append self.notes f"Rows that repeat the header left out: {(.sum again) :,}.")
     (lfor column columns (taken column (bnot again))))
 
   (defn #^ None refuse-rows [self #^ np.ndarray wrong #^ str cause]
@@ -135,14 +141,21 @@
            (bool self.layout.decimal)))
 
   (defn #^ str shown-decimal [self #^ Iterable columns]
-    "Return the decimal mark that the text in `columns` shows, if it shows just one."
+    "Return the decimal mark that the text in `columns` shows, if it shows just one.
+
+    Without semicolons, commas in a minority of a column's values may be lists, and leave the mark IN-DOUBT."
     (setv marks (sfor column columns
                       :setv texts (when (isinstance column Labels) (lfor cell column.values :if (isinstance cell str) cell))
                       mark (cond
                              (is texts None) column.mark
                              self.layout.text (rule-marks texts self.separator)
+                             (and (not-in self.separator #("" ";"))
+                                  (< 0 (* 2 (sum (gfor text texts (in "," text)))) (+ (len texts) 1)))
+                               (.replace (.join "" (column-marks texts)) "," IN-DOUBT)
                              True (column-marks texts))
                       mark))
+    (when (> (len marks) 1)
+      (.discard marks IN-DOUBT))
     (if (= (len marks) 1) (.pop marks) ""))
 
   (defn #^ Column column [self #^ str name #^ Labels cells #^ str decimal]

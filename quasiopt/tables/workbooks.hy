@@ -91,6 +91,8 @@
   "Return `rows` with the value of each of the `merged` ranges in all its cells, except in titles and blank rows."
   (setv filled (list (map list rows)))
   (for [[[top left] [bottom right]] merged
+        ;; A cell across the whole table is a title or a footnote.
+        :if (or (= left right) (any (gfor row rows (any (+ (cut row left) (cut row (+ right 1) None))))))
         row (cut filled top (+ bottom 1))
         column (range left (min (+ right 1) (len row)))]
     (setv (get row column) (get rows top left)))

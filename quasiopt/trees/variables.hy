@@ -13,6 +13,7 @@
 (setv KINDS #("int" "real" "rank" "one-of")
       ;; Codes are doubles, which count exactly up to here.
       LARGEST-INT (- (** 2 53) 1)
+      TRUTH-WORDS #("yes" "no" "true" "false")
       PLAIN-TYPES (frozenset [int float str bool (type None)])
       ;; Stands for all the values that an open one-of does not list.
       OTHER (Keyword "other"))
@@ -118,14 +119,15 @@
   (defn #^ bool other? [self #^ Any value]
     "Tell whether the unlisted `value` is another value, and not 7 given for \"7\" or the reverse.
 
-    Nor is it a number that a model's library could take for a listed value: as its code, or by dropping a fraction."
+    Nor is it what a library or a user could mean for a listed value: its code, a code with a fraction, or True for yes."
     (match value
       (str) (not-in value self.numerals)
-      (| (int) (float)) (not (or (in (str value) self.codes)
-                                 (if self.numerals
-                                     (and (< (abs value) inf) (in (int value) self.codes))
-                                     (or (isinstance value bool)
-                                         (and (< -1 value (len self.values)) (not (any (map str.isdigit self.values))))))))
+      (| (int) (float))
+        (not (or (in (str value) self.codes)
+                 (cond
+                   self.numerals (and (< (abs value) inf) (in (int value) self.codes) (> (len self.values) 2))
+                   (and (isinstance value bool) (any (gfor one self.values (in (.lower one) TRUTH-WORDS)))) True
+                   True (and (< -1 value (len self.values)) (> (len self.values) 1) (not (any (map str.isdigit self.values)))))))
       _ False))
 
   (defn #^ float number-code [self #^ Any value]
@@ -188,12 +190,12 @@
   (defn #^ float share [self #^ Span span]
     "Return the share of this variable's volume that `span` holds."
     (setv missing (or self.missing 0.0)
-          floor (if (= self.kind "real") self.low (- self.low 1))
+          bottom (if (= self.kind "real") self.low (- self.low 1))
           present (cond
                     (not self.ordered) (/ (.bit-count (>> (. self (listed span) bits) 1)) (len self.values))
-                    (= floor self.high) (float (holds? span floor))
-                    True (/ (max 0 (- (min span.high self.high) (max span.low floor)))
-                            (- self.high floor))))
+                    (= bottom self.high) (float (holds? span bottom))
+                    True (/ (max 0 (- (min span.high self.high) (max span.low bottom)))
+                            (- self.high bottom))))
     (+ (* (- 1 missing) present) (* missing (& span.bits MISSING-BIT))))
 
   (defn #^ float example [self #^ Span span]

@@ -278,3 +278,20 @@
   (with [(pytest.raises QoError :match "put it in quotes")]
     (load-decision-table {"who" [cell "-"] "action" ["a" "b"]} :hit "first"))
   (assert (= ((load-decision-table {"who" [(hy.I.json.dumps cell) "-"] "action" ["a" "b"]} :hit "first") {"who" cell}) "a")))
+
+
+(defn [(pytest.mark.parametrize "text" ["x\tfee\n<= 1.500\t2,5\n> 1.500\t3,5\n" "rule;x;fee\n1.1;<= 1.500;2,5\n1.2;> 1.500;3,5\n"])]
+  test-actions-show-the-decimal-mark-and-remarks-do-not [tmp-path text]
+  (.write-text (/ tmp-path "t.csv") text)
+  (assert (= ((load-decision-table (/ tmp-path "t.csv")) {"x" 1000}) 2.5)))
+
+
+(defn test-a-negation-takes-fractions-and-truth-values []
+  (assert (= ((load-decision-table {"x" ["0" "!= 0"] "action" ["free" "paid"]}) {"x" 0.25}) "paid"))
+  (assert (= ((load-decision-table {"x" ["null" "not(null)"] "action" ["ask" "go"]}) {"x" True}) "go")))
+
+
+(defn [(pytest.mark.parametrize "title" ["Reviewer comment" "survey_weight" "Weight (%)"])]
+  test-a-last-column-about-the-action-is-not-taken-for-it [title]
+  (with [(pytest.raises QoError :match ":action")]
+    (load-decision-table {"age" ["< 18" ">= 18"] "fee" [0 5] title ["a" "b"]})))

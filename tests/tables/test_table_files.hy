@@ -234,3 +234,19 @@
   test-logs-from-r-joined-end-to-end-or-titled-read-as-clean-ones [tmp-path text]
   (.write-text (/ tmp-path "t.csv") text)
   (assert (= (.rows (read-table (/ tmp-path "t.csv"))) (* [{"ok" True "action" "a"} {"ok" None "action" "b"}] 2))))
+
+
+(defn [(pytest.mark.parametrize "text, cause"
+         [#("price,pumps,action\n3.459,\"1,2\",a\n2.999,3,b\n" "could be 3459 or 3.459")
+          #("Routing, March\ncountry,queue\nUS,a\nFR,b\n" "a title or the header")
+          #((+ "n,item\n1,\"big, red\n" (* "2,bolt\n" 5) "3,5\"\n") "never closed")
+          #((+ "n, item\n1, \"big\n" (* "2, bolt\n" 5) "3, 5\"\n") "never closed")])]
+  test-what-reads-two-ways-is-refused [tmp-path text cause]
+  (.write-text (/ tmp-path "t.csv") text)
+  (with [(pytest.raises QoError :match cause)]
+    (list (.values (read-table (/ tmp-path "t.csv"))))))
+
+
+(defn test-a-backslashed-quote-and-a-second-byte-order-mark-are-read [tmp-path]
+  (.write-text (/ tmp-path "t.csv") (* "\ufeffsaid, n\n\"say \\\"hi\\\" twice, then go\", 1\n" 2) "utf-8")
+  (assert (= (.rows (read-table (/ tmp-path "t.csv"))) (* [{"said" "say \"hi\" twice, then go" "n" 1}] 2))))

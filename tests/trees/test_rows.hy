@@ -40,7 +40,8 @@
     ((read-strategy "(strategy s (space (c one-of \"7\" J :open)) (split c ((\"7\") (act a)) ((J) :other (act b))))") {"c" 7})))
 
 
-(defn [(pytest.mark.parametrize "listed, refused, other" [#("a b" [0 1.5 True] [2 -1 404.5 "0"]) #("3 5" ["3" 3.5] [4 4.5 Inf "c"])])]
+(defn [(pytest.mark.parametrize "listed, refused, other" [#("a b" [0 1.5 True] [2 -1 404.5 "0"]) 
+                                                          #("3 5 6" ["3" 3.5] [4 4.5 Inf "c"]) #("yes" [True] [0 "no"])])]
   test-a-value-that-may-stand-for-a-listed-one-is-refused [listed refused other]
   (setv s (read-strategy f"(strategy s (space (c one-of {listed} :open)) (split c (({listed}) (act 1)) (:other (act 2))))")
         rows (lfor value (+ refused other) {"c" value}))
