@@ -2,6 +2,7 @@
 
 (import collections.abc [Callable]
         math [isclose]
+        re
         typing [Any]
         quasiopt.formulas.regions [Region region-where]
         quasiopt.support.errors [QoError misspelt?]
@@ -25,6 +26,7 @@
                                 (zip (sorted wanted :key str) (sorted taken :key str)))
                       (or (= (action-key a) (action-key b)) (near-miss? a b)))))
     #((float) (float)) (isclose wanted taken :rel-tol 1e-6)
+    #((str) (| (int) (float))) :if (re.fullmatch r"[-+]?[0-9]+\.[0-9]*" wanted) (= (float wanted) taken)
     _ (and (or (isinstance wanted str) (isinstance taken str)) (misspelt? (str wanted) (str taken)))))
 
 
@@ -38,6 +40,10 @@
         taken (plain-actions strategy))
   (when others
     (raise (QoError "Name one action, not a choice among several, or give a function that tests an action.")))
+  (when (and (isinstance action #(list set)) (not (any (gfor one taken (isinstance one #(tuple frozenset)))))
+             (not (.isdisjoint (set (map action-key wanted)) (map action-key taken))))
+    (raise (QoError (+ f"A list or set is one action, which {strategy.name} lacks. "
+                       "For any of several, give a function that tests an action."))))
   ;; A strategy may well never fold, but "rase" beside "raise", or "1" beside 1, is a slip.
   (for [one (if (in key (map action-key taken)) [] taken) :if (near-miss? wanted one)]
     (raise (QoError (+ f"{strategy.name} has no action {wanted !r}. Did you mean {one !r}? "

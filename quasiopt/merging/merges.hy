@@ -23,7 +23,7 @@
         quasiopt.trees.nodes [Leaf Node Split leaf split-over]
         quasiopt.trees.spans [Span inner-points]
         quasiopt.trees.strategies [Strategy]
-        quasiopt.trees.walks [postorder trim])
+        quasiopt.trees.walks [bare postorder trim])
 
 (setv WAY-OUT "Use rules that keep fewer points, such as \"by-probability\", or simplify the inputs first."
       ;; So many of each take about the memory of one node.
@@ -52,7 +52,7 @@
           self.rules rules
           self.space (. evidence inputs [0] space)
           self.names (tuple (gfor one evidence.inputs one.name))
-          self.roots (lfor one evidence.inputs (trim one.tree self.space :reduce False))
+          self.roots (lfor one evidence.inputs (trim (bare one.tree) self.space :reduce False))
           ;; Rules that all need groups could do nothing with bare points.
           self.grouped (= #{True} (sfor rule (.on rules "merge") :if (!= rule.head "groups") (in "group" rule.parts)))
           self.regroups (any (gfor rule (.on rules "merge") (.heads? rule #("groups"))))

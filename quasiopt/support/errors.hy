@@ -3,7 +3,8 @@
 (import collections.abc [Iterable]
         importlib
         re
-        types [ModuleType])
+        types [ModuleType]
+        unicodedata [normalize])
 
 
 (defclass QoError [ValueError]
@@ -40,14 +41,14 @@
 
 
 (defn #^ bool misspelt? [#^ str word #^ str known]
-  "Tell whether `word` is likely a slip for `known`: in case or spacing, or by a letter. Other digits are no slip."
+  "Tell whether `word` is likely a slip for `known`: in case or spacing, or by a letter or an -ed. Other digits are no slip."
   (import difflib [SequenceMatcher])
-  (setv [a b] (gfor text [word known] (re.sub r"[\s_]+|(?<=[^\W\d])-" "" (.casefold text)))
+  (setv [a b] (gfor text [word known] (re.sub r"[\s_]+|(?<=[^\W\d])-" "" (.casefold (normalize "NFKC" text))))
         matcher (SequenceMatcher None a b))
   (or (= a b)
       (and (>= (min (len a) (len b)) 3)
            (= (re.findall r"[-.\d]+" a) (re.findall r"[-.\d]+" b))
-           (or (>= (.ratio matcher) 0.9)
+           (or (>= (.ratio matcher) 0.9) (= a (+ b "ed")) (= b (+ a "ed"))
                (<= (- (max (len a) (len b)) (sum (gfor block (.get-matching-blocks matcher) block.size))) 1)))))
 
 

@@ -2,7 +2,7 @@
 
 (import collections.abc [Iterable]
         functools [reduce]
-        typing [NamedTuple]
+        typing [Any NamedTuple]
         numpy :as np
         quasiopt.support.errors [QoError listing]
         quasiopt.tables.cells [ERROR ERRORS IN-DOUBT TRUTHS column-marks no-value? numeral? read-numbers rule-marks tidy

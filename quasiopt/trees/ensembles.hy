@@ -26,6 +26,7 @@
       NODES-OF-AN-OVERLAY 150_000
       ;; Trees are much shared if they have this many pathways for each distinct branch.
       MUCH-SHARED 3
+      WIDE-SPLIT 50
       SHARES-OF-A-BUDGET #((/ 512) (/ 64) (/ 8) 1))
 
 
@@ -63,6 +64,13 @@
       tree))
 
 
+(defn #^ bool crosswise? [#^ (get Sequence Node) roots]
+  "Tell whether `roots` are lookup tables that start with different keys, so that an overlay visits every pair of values."
+  (setv keys (lfor root roots (next (gfor node (reversed (postorder root)) :if (> (len node.children) WIDE-SPLIT) node.variable)
+                                    None)))
+  (> (len (set (filter None keys))) 1))
+
+
 (defn #^ Node pointwise [#^ Space space #^ (get Sequence Node) roots #^ (get Callable #([list] Any)) function
                          #^ Meter meter]
   "Return a reduced tree of `(function actions)`, where `actions` has one from each of `roots`, by the quicker way.
@@ -71,6 +79,9 @@
   so it takes turns with the canonical merge, on growing budgets, until one of them ends."
   (setv size (sum (gfor root roots node (postorder root) (len node.children)))
         laid (partial overlay roots (fn [ends] (leaf (function (lfor end ends end.action))))))
+  (when (crosswise? roots)
+    (with [(suppress LimitError)]
+      (return (in-order space roots (partial Calls function) (Meter meter.step)))))
   (when (> (sum (map pathway-count roots)) (* MUCH-SHARED size))
     (for [share SHARES-OF-A-BUDGET
           :setv nodes (* share meter.limits.nodes)
@@ -85,6 +96,8 @@
 
 (defn #^ (| Node None) overlaid [#^ (get Sequence Node) roots #^ (get Callable #([list] Tally)) tally-of]
   "Like `merged`, with each tree continuing the pathways of those before it. Return None if that is not small."
+  (when (crosswise? roots)
+    (return None))
   (setv #^ dict cases {}
         #^ (| Node None) tree None)
   (with [_ (suppress LimitError)

@@ -6,8 +6,9 @@
         quasiopt.support.errors [QoError listing]
         quasiopt.trees.actions [UNDEFINED]
         quasiopt.trees.nodes [Ensemble Node Split coalesced leaf rebuilt split]
+        quasiopt.trees.partitions [widest]
         quasiopt.trees.spaces [Space name-key]
-        quasiopt.trees.spans [MISSING-BIT ONLY-MISSING Span interval meet]
+        quasiopt.trees.spans [MISSING-BIT NOTHING ONLY-MISSING Span interval meet]
         quasiopt.trees.strategies [Strategy checked-strategies]
         quasiopt.trees.variables [Variable variable]
         quasiopt.trees.walks [fold])
@@ -81,12 +82,13 @@
   Where its own space did not reach, its action is UNDEFINED."
   (when (= strategy.space space)
     (return strategy))
-  (setv changes (dfor [old new] (.items (counterparts strategy.space space)) :if (is-not old new) old new))
+  (setv changes (dfor [old new] (.items (counterparts strategy.space space)) :if (is-not old new) old new)
+        owns (dfor [old new] (.items changes) old (moved-span old.whole old new)))
   (defn #^ Node moved [#^ Node node #^ list children]
     (cond
       (isinstance node Ensemble) (rebuilt node (gfor child children (guarded child changes)))
       (and (isinstance node Split) (in node.variable changes))
-        (moved-split node (get changes node.variable) children)
+        (moved-split node (get changes node.variable) (get owns node.variable) children)
       True (rebuilt node children)))
   (setv root (if changes (fold strategy.root (fn [old] old) moved) strategy.root))
   (Strategy strategy.name space (if (isinstance root Ensemble) root (guarded root changes)) strategy.report))
@@ -104,7 +106,8 @@
   (when (not old.values)
     (return (meet (if (= new.kind old.kind)
                       span
-                      (meet (Span (float span.low) (float span.high) span.bits) (. old (changed :kind "real" :open False) whole)))
+                      (meet (Span (float span.low) (float span.high) span.bits)
+                            (. old (changed :kind "real" :open False) whole)))
                   new.whole)))
   (setv unlisted (& span.bits old.other.bits)
         codes (lfor value [#* (.values-in old span)
@@ -119,12 +122,14 @@
       (Span 0 0 (| missing (if unlisted new.other.bits 0) (sum (gfor code codes (<< 2 code)))))))
 
 
-(defn #^ Node moved-split [#^ Split node #^ Variable new #^ list children]
-  "Return the split `node` on the variable `new`."
-  (setv branches (lfor [span child] (zip node.spans children)
-                       :setv part (moved-span span node.variable new)
-                       :if part
-                       #(part child)))
+(defn #^ Node moved-split [#^ Split node #^ Variable new #^ Span own #^ list children]
+  "Return the split `node` on the variable `new`, of which its variable takes the values `own`."
+  ;; A one-of's widest branch may hold thousands of values. They are whatever the others leave.
+  (setv rest (if new.ordered None (widest node.spans))
+        parts (lfor [i span] (enumerate node.spans) (if (= i rest) NOTHING (moved-span span node.variable new))))
+  (when (is-not rest None)
+    (setv (get parts rest) (Span 0 0 (- own.bits (sum (gfor part parts part.bits))))))
+  (setv branches (lfor [part child] (zip parts children) :if part #(part child)))
   (if branches (split new branches) (leaf UNDEFINED)))
 
 

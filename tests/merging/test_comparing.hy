@@ -1,7 +1,7 @@
 (import json
         random [Random]
         pytest [approx mark raises]
-        qo [QoError decide observe read-strategy vote]
+        qo [QoError decide limits load-decision-table observe read-strategy vote]
         quasiopt.formulas.printing [region]
         quasiopt.merging.checking [check]
         quasiopt.merging.comparing [compare]
@@ -131,3 +131,22 @@
   (assert (and (not verdict) (< 17 (get verdict.counterexample "age") 18) (= (s verdict.counterexample) "adult")))
   (assert (and (check s :never "adult" :when "age <= 17") (check s :always "adult" :when "age >= 18")))
   (assert (in {"age" -0.25} (. (compare s (over-x "(age real -0.5 99)" "(split age (17 (act child)) (99 (act adult)))")) where))))
+
+
+(defn [(mark.parametrize "taken, wanted" [#("raise" ["raise" "fold"]) #("raise" #{"raise"}) #("2.5" "2.50") #("reject" "rejected")
+                                          #("café" "cafe\u0301")])]
+  test-other-slips-in-naming-an-action-are-errors [taken wanted]
+  (with [(raises QoError :match "a function that tests")]
+    (check (over-x "" f"(act {taken})") :never wanted)))
+
+
+(defn test-lookup-tables-with-other-keys-compare-in-work-that-follows-their-rows []
+  (setv pairs (lfor seed [1 2] (lfor n (.sample (Random seed) (range 3600) 400) #(f"a{(// n 60)}" f"b{(% n 60)}")))
+        [old new] (lfor [rows names] (zip pairs ["ab" "ba"])
+                        (load-decision-table (lfor [a b] [#* rows #("-" "-")]
+                                                   (| (dfor name names name (get {"a" a "b" b} name)) {"action" (!= a "-")}))
+                                             :hit "first")))
+  (with [(limits :nodes 50_000)]
+    (setv found (compare old new)))
+  (assert (= (sfor i (range 61) j (range 61) :if (in {"a" f"a{i}" "b" f"b{j}"} found.where) #(f"a{i}" f"b{j}"))
+             (^ #* (map set pairs)))))
