@@ -140,8 +140,9 @@
 
 (defn #^ (| list None) read-amounts [#^ Sequence cells #^ str decimal #^ str separator]
   "Return the numbers in `cells`, if all that are filled are sums in one currency, such as $1,200, -$5 and ($5)."
-  (setv signs (sfor cell cells :if (not (no-value? cell)) (tuple (.findall CURRENCY (str cell)))))
-  (when (and (= (len signs) 1) (= (len (get (list signs) 0)) 1))
+  (setv signs (gfor cell cells :if (not (no-value? cell)) (.findall CURRENCY (str cell)))
+        first (next signs []))
+  (when (and (= (len first) 1) (all (gfor found signs (= found first))))
     (read-numbers (lfor cell cells (and cell (re.sub r"^\((.*)\)$" r"-\1" (.strip (.sub CURRENCY "" cell)))))
                   ".," decimal separator)))
 
