@@ -59,7 +59,7 @@
 
   (defn [cached-property] #^ "Region" present [self]
     "The region without the missing values that have no volume, unless it has nothing else."
-    (setv space (Space (gfor v self.space (if (= v.missing 0) (.changed v :missing None) v))))
+    (setv space (.present self.space))
     (when (= space self.space)
       (return self))
     (or (if (is self.pieces None)

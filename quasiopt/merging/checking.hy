@@ -53,13 +53,13 @@
   Where a leaf holds several actions, the claim must hold of each."
   (setv forbidden (is-not never UNSTATED)
         action (if forbidden never always))
-  (if (= forbidden (is-not always UNSTATED))
-      (raise (QoError "State one property: either :never action or :always action."))
-      (checked-strategy strategy))
+  (when (= forbidden (is-not always UNSTATED))
+    (raise (QoError "State one property: either :never action or :always action.")))
+  (checked-strategy strategy)
   (setv condition (if (and (isinstance when Region) (= when.space strategy.space)) when (sexp-of when))
         space (listing-space strategy.space condition)
         named (lfor found (comparisons-in condition) item (cut found 1 None) item)
-        finer (Space (gfor v space (if (and v.open v.ordered (in v.name named)) (.changed v :kind "real" :open False) v)))
+        finer (Space (gfor v space (if (and v.open v.ordered (in v.name named)) (.as-real v) v)))
         found (verdict strategy space action forbidden condition))
   ;; An open int takes fractions too, but a counterexample in whole numbers is the plainer one.
   (when (or (not found) (= finer space))

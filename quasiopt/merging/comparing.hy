@@ -8,7 +8,7 @@
         quasiopt.support.errors [QoError listing]
         quasiopt.support.limits [Meter]
         quasiopt.support.reports [Grid Report plain-data percent]
-        quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers action-key action-order shares]
+        quasiopt.trees.actions [UNDEFINED AnyOf Mix Offers action-key action-order shares shares-by-key]
         quasiopt.trees.ensembles [pointwise]
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
@@ -35,7 +35,7 @@
 
 (defn #^ bool close-shares? [#^ Any a #^ Any b #^ float tolerance]
   "Tell whether two choices have an action in common, and give each action shares within a `tolerance` under 1."
-  (setv [ours theirs] (lfor action [a b] (dfor [one share] (shares action) (action-key one) share)))
+  (setv [ours theirs] (map shares-by-key [a b]))
   (and (< tolerance 1) (not (.isdisjoint (.keys ours) theirs))
        (all (gfor key (| ours theirs) (<= (abs (- (.get ours key 0) (.get theirs key 0))) tolerance)))))
 
@@ -157,19 +157,21 @@
           by (if self.tolerance f" by more than {self.tolerance}" "")
           extent (+ f"{(percent self.share)} of "
                     (if (is self.rows None) "the space's volume" f"the {self.rows :,} situations given"))
-          others (cut self.conflicts KINDS-SHOWN None))
+          conflicts self.conflicts
+          shown (cut conflicts KINDS-SHOWN)
+          others (cut conflicts KINDS-SHOWN None))
     [(cond
        self.equivalent f"{pair} are equivalent: it is proved that in no situation do they differ{by}."
        self.compatible (+ f"{pair} are not equivalent, as they take different situations"
                           (if self.share f" ({extent})" "") f". It is proved that they never differ{by} where both act.")
        True f"{pair} differ{by} in {extent}.")
-     #* (cut self.conflicts KINDS-SHOWN)
+     #* shown
      #* (if others
             [f"{(len others) :,} more kinds make up {(percent (fsum (gfor kind others kind.share)))}."
              (Grid "" ["All told, they differ where"] (lfor line (.outline self.where :abridged (is self.rows None)) [line]))]
             [])
-     (when (and (is self.rows None) (any (gfor kind (cut self.conflicts KINDS-SHOWN) (.abridged? kind.where)))) MISSING-LEFT-OUT)
-     #* (if (< (len self.conflicts) (len self.differences)) (+ (.acting-alone self 0) (.acting-alone self 1)) [])
+     (when (and (is self.rows None) (any (gfor kind shown (.abridged? kind.where)))) MISSING-LEFT-OUT)
+     #* (if (< (len conflicts) (len self.differences)) (+ (.acting-alone self 0) (.acting-alone self 1)) [])
      (when self.fractional f"Only one of them takes fractions of {(listing self.fractional)}.")
      (when (and self.compatible self.unshared)
        f"That is within the limits of {(listing self.unshared)}, which only one of them declares.")])

@@ -90,12 +90,13 @@
   (setv log (read-table table))
   (when (= log.size 0)
     (raise (QoError f"{(or log.source "The table")} has no rows.")))
-  (setv acted (action-names log action [#* (if (isinstance weights str) [weights] [])
+  (setv weight-column (if (isinstance weights str) [weights] [])
+        acted (action-names log action [#* weight-column
                                         #* (if (is variables None) [] (as-names variables))
                                         #* (. (spaces.space (or space log.space {})) names)])
         [domain left-out] (log-space log (if (and (is space None) (is variables None)) log.space space) variables
-                                     [#* acted #* (if (isinstance weights str) [weights] [])])
-        domain (if missing domain (Space (gfor v domain (.changed v :missing (or v.missing None)))))
+                                     [#* acted #* weight-column])
+        domain (if missing domain (.present domain))
         heavy (row-weights log weights)
         kept (if (or (is heavy None) (.all heavy)) (slice None) (> heavy 0))
         codes (get (encode log domain) kept)

@@ -122,7 +122,7 @@
   (Space (gfor v space
                (cond
                  v.other (.listing v (cell-values table v))
-                 (and v.open (= (. table (column v.name) kind) "real")) (.changed v :kind "real" :open False)
+                 (and v.open (= (. table (column v.name) kind) "real")) (.as-real v)
                  True v))))
 
 

@@ -141,10 +141,10 @@
     (except [pyarrow.ArrowInvalid]
       (return None)))
   (+= sheet.blank-rows (len blanks))
-  (lfor texts table.columns (or (plain-numbers texts sheet.layout) (arrow-labels texts))))
+  (lfor texts table.columns (or (numbers-in-texts texts sheet.layout) (arrow-labels texts))))
 
 
-(defn #^ (| Numbers None) plain-numbers [#^ Any texts #^ Layout layout]
+(defn #^ (| Numbers None) numbers-in-texts [#^ Any texts #^ Layout layout]
   "Return the numbers in an Arrow column of `texts`, if they are plain, seldom repeat, and soon show their decimal mark."
   (import pyarrow.compute :as arrow)
   (setv sample (set (.to-pylist (cut texts 1000)))

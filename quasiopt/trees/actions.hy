@@ -148,6 +148,11 @@ A plain action is text, a number, True, False, None, or a tuple or frozenset of 
     _ #(#(action 1.0))))
 
 
+(defn #^ dict shares-by-key [#^ Any action]
+  "Return the share of each plain action in `action`, by its `action-key`."
+  (dfor [one share] (shares action) (action-key one) share))
+
+
 (defn #^ Any likeliest [#^ Any action]
   "Return the plain action that stands for `action`. A tie goes to the smallest."
   (if (isinstance action #(Mix AnyOf Offers))

@@ -49,6 +49,10 @@
       (in key self.by-name) (get self.by-name key)
       True (raise (QoError f"The space has no variable {key !r}. {(suggestion key self.names)}"))))
 
+  (defn #^ "Space" present [self]
+    "Return the space without the missing values that have no volume."
+    (Space (gfor v self.variables (if (= v.missing 0) (.changed v :missing None) v))))
+
   (defn #^ float volume [self #^ Box box]
     "Return the share of the space that `box` holds."
     (prod (gfor [v span] (zip self.variables box) :if (!= span v.whole) (.share v span)) :start 1.0))

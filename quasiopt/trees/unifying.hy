@@ -106,8 +106,7 @@
   (when (not old.values)
     (return (meet (if (= new.kind old.kind)
                       span
-                      (meet (Span (float span.low) (float span.high) span.bits)
-                            (. old (changed :kind "real" :open False) whole)))
+                      (meet (Span (float span.low) (float span.high) span.bits) (. old (as-real) whole)))
                   new.whole)))
   (setv unlisted (& span.bits old.other.bits)
         codes (lfor value [#* (.values-in old span)

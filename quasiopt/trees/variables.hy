@@ -63,6 +63,10 @@
                                         "unbounded" self.unbounded "missing" self.missing "open" self.open})
     (variable #** (| own changes)))
 
+  (defn #^ "Variable" as-real [self]
+    "Return this int as a real over the same range, which tells its fractions apart."
+    (.changed self :kind "real" :open False))
+
   (defn #^ "Variable" listing [self #^ Iterable values]
     "Return this variable with those of `values` that it takes as unlisted ones added to its list."
     (if self.other (.changed self :domain (dict.fromkeys [#* self.values #* (filter self.other? values)])) self))

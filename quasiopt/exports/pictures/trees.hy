@@ -14,7 +14,7 @@
         quasiopt.trees.spaces [Space]
         quasiopt.trees.spans [Box narrowed]
         quasiopt.trees.strategies [Strategy checked-strategy]
-        quasiopt.trees.walks [fold-all leaf-volumes leaves noted-probabilities open-branches row-shares])
+        quasiopt.trees.walks [fold-all leaf-volumes leaves noted-probabilities open-branches])
 
 (setv ROW 26
       BOX 20
@@ -60,7 +60,7 @@
 
   (defn #^ None __init__ [self #^ Strategy strategy]
     (setv self.space strategy.space
-          self.rows (if (row-shares strategy.root)
+          self.rows (if strategy.decider.learned
                         (fold-all strategy.root (fn [end] (.note end "probability")) (fn [_ parts] (sum parts)))
                         {})))
 

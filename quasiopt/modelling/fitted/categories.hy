@@ -113,8 +113,8 @@
 (defn #^ (get list int) rivals [#^ (get list Feature) features #^ list labels #^ (get list int) places #^ int usual]
   "Return the `places` that stay open for `labels`, which are by default those of the input `usual`.
 
-  The default stands only where a column of plain codes would be refused there. Words refuse every
-  number. Other labels refuse a code that they lack, as `placed` then closes the variable. Even so, an
+  The default stands only where a column of plain codes would be refused there. Words refuse their
+  own codes. Other labels refuse a code that they lack, as `placed` then closes the variable. Even so, an
   input that spans all the codes stays a rival, unless the labels are words and `usual` spans them too."
   (setv codes (. features [usual] codes)
         ends #(0 (- (len labels) 1)))

@@ -4,7 +4,7 @@
         itertools [accumulate]
         typing [Any NamedTuple]
         numpy :as np
-        quasiopt.trees.actions [UNDEFINED Mix action-order mix shares action-key]
+        quasiopt.trees.actions [UNDEFINED Mix action-key distinct-actions mix shares shares-by-key]
         quasiopt.trees.flattening [flat-split]
         quasiopt.trees.nodes [Leaf Node leaf]
         quasiopt.trees.spaces [Space]
@@ -113,9 +113,8 @@
 
   (defn #^ Trend mix-trend [self #^ list history]
     "Return the trend of random responses, share by share. Its interval follows the actions in their order."
-    (setv tables (lfor action history (dfor [one share] (shares action) (action-key one) share))
-          actions (sorted (.values (dfor action history [one _] (shares action) :if (is-not one UNDEFINED) (action-key one) one))
-                          :key action-order)
+    (setv tables (list (map shares-by-key history))
+          actions (distinct-actions (gfor action (reversed history) [one _] (shares action) :if (is-not one UNDEFINED) one))
           found (joint (lfor action actions
                              (.trend self (tuple (gfor table tables
                                                        (if (in (action-key UNDEFINED) table) None (.get table (action-key action) 0.0))))
